@@ -1,0 +1,24 @@
+// Package systems holds what the systems of a heartbeat share: the tick they
+// are given and the workers they split it over. The systems themselves are in
+// the packages below; their tables are in package component.
+package systems
+
+import "github.com/heartland-sim/heartland/ecs"
+
+// Tick is one beat's context. It is valid only during the call it is passed to.
+type Tick struct {
+	// Number counts beats from 1.
+	Number uint64
+	// Step is the simulated time of one beat, in seconds.
+	Step float32
+	// Workers runs a system's parallel work.
+	Workers *Workers
+	// Changes queues structural changes. They are applied when the system returns.
+	Changes *ecs.Buffer
+}
+
+// System is one phase of the heartbeat.
+type System interface {
+	// Run does one beat's work and returns how many entities it visited.
+	Run(tick *Tick) (entities int)
+}
