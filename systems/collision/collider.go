@@ -1,0 +1,238 @@
+package collision
+
+import (
+	"math/bits"
+
+	"github.com/heartland-sim/heartland/ecs"
+	"github.com/heartland-sim/heartland/systems/component"
+	"github.com/heartland-sim/heartland/systems/internal/bvh"
+	"github.com/heartland-sim/heartland/systems/internal/shape"
+	"github.com/heartland-sim/heartland/systems/internal/solver"
+	"github.com/heartland-sim/heartland/systems/internal/vec"
+)
+
+// A static or kinematic linkset keeps its collider for this many ticks after a
+// body was last near it.
+const keepTicks = 32
+
+// part is a solid in its collider's frame.
+type part struct {
+	shape.Solid
+	friction, restitution, density float32
+	turned                         bool // Axes is not the identity
+}
+
+// collider is a linkset down to its parts. Every body has one; other linksets
+// have one only while a body is near.
+type collider struct {
+	// swept holds the linkset all through the step.
+	swept vec.Box
+	// center is the centre of mass of a body, and the root of anything else.
+	center vec.V3
+	axes   vec.Mat3
+	motion solver.Motion // before this step's gravity
+	spin   float32       // the length of motion.Angular
+	// radius holds every part. lever is the same, but 0 if turning changes nothing.
+	radius, lever float32
+	thinnest      float32 // the least inner radius of a part
+	entity        ecs.Entity
+	parts         []part
+	single        [1]part
+
+	root     vec.V3
+	rotation vec.Quat
+	bounds   vec.Box  // of the parts, in the collider's frame
+	tree     bvh.Tree // of the parts, if there are several
+	usedAt   uint64   // the last tick that needed it
+
+	mass
+	component.Body
+	solid bool
+	// rest is how long the body has been still, in seconds.
+	rest float32
+	// Where the contacts that the body owned in step contactStep are.
+	contactStep                          uint64
+	contactChunk, contactFrom, contactTo int32
+}
+
+// colliders recycles colliders by their room for parts, a power of two.
+type colliders struct {
+	free [32][]*collider
+	// borrowed is the proxies of static and kinematic linksets that may have a collider.
+	borrowed []int32
+	// carriers is the kinematic linksets that bodies are near in this tick.
+	carriers []*collider
+}
+
+func (p *colliders) take(parts int) *collider {
+	class := bits.Len(uint(max(parts, 1) - 1))
+	if last := len(p.free[class]) - 1; last >= 0 {
+		c := p.free[class][last]
+		p.free[class] = p.free[class][:last]
+		*c = collider{parts: c.parts[:0], tree: c.tree}
+		c.tree.Clear()
+		return c
+	}
+	c := &collider{}
+	c.parts = c.single[:0]
+	if class > 0 {
+		c.parts = make([]part, 0, 1<<class)
+		c.tree.Reserve(1 << class)
+	}
+	return c
+}
+
+func (p *colliders) release(owner *proxy) {
+	if c := owner.collider; c != nil {
+		class := bits.Len(uint(cap(c.parts) - 1))
+		p.free[class], owner.collider = append(p.free[class], c), nil
+	}
+}
+
+// newCollider reads a linkset's parts, and its pose.
+func (s *System) newCollider(linkset ecs.Entity) *collider {
+	t := s.tables
+	c := s.colliders.take(t.PartOf.Count(linkset))
+	c.entity = linkset
+	for child := range t.PartOf.Children(linkset) {
+		form, local, surface := t.Shape.Get(child), t.Local.Get(child), t.Surface.Get(child)
+		if form != nil && local != nil && surface != nil && form.Kind != component.ShapeNone {
+			c.parts = append(c.parts, newPart(form, local, surface))
+		}
+	}
+	if settings := t.Body.Get(linkset); settings != nil {
+		c.Body, c.solid = *settings, t.Solid.Has(linkset)
+		c.weigh()
+	}
+	c.measure(&s.builder)
+	c.setPose(s.pose(linkset))
+	return c
+}
+
+func newPart(form *component.Shape, local *component.Local, surface *component.Surface) part {
+	p := part{
+		friction:    max(surface.Friction, 0),
+		restitution: max(0, min(surface.Restitution, 1)),
+		density:     surface.Density,
+	}
+	p.Center = vec.From(local.Position)
+	p.Half = vec.From(form.Size).Max(vec.Splat(component.MinSize)).Min(vec.Splat(component.MaxSize)).Scale(0.5)
+	rotation := vec.FromQuat(local.Rotation)
+	if form.Kind == component.ShapeSphere {
+		p.Kind, p.Half, rotation = shape.Sphere, vec.Splat(p.Half.X), vec.Quat{W: 1}
+	}
+	p.Axes.SetRotation(rotation)
+	p.turned = rotation != vec.Quat{W: 1}
+	return p
+}
+
+func (c *collider) measure(builder *bvh.Builder) {
+	c.thinnest = component.MaxSize
+	for i := range c.parts {
+		p := &c.parts[i]
+		box := vec.Around(p.Center, p.Extent())
+		if i == 0 {
+			c.bounds = box
+		}
+		c.bounds = c.bounds.Union(box)
+		c.radius, c.thinnest = max(c.radius, p.Center.Len()+p.OuterRadius()), min(c.thinnest, p.InnerRadius())
+		if len(c.parts) > 1 {
+			c.tree.Items = append(c.tree.Items, bvh.Item{Box: box, ID: int32(i)})
+		}
+	}
+	builder.Build(&c.tree)
+	if len(c.parts) != 1 || c.parts[0].Kind != shape.Sphere || c.parts[0].Center != (vec.V3{}) {
+		c.lever = c.radius
+	}
+}
+
+func (s *System) pose(linkset ecs.Entity) (vec.V3, vec.Quat) {
+	return vec.From(*s.tables.Position.Get(linkset)), vec.FromQuat(*s.tables.Rotation.Get(linkset))
+}
+
+func (s *System) motion(linkset ecs.Entity) solver.Motion {
+	return limited(solver.Motion{
+		Linear:  vec.From(*s.tables.Velocity.Get(linkset)),
+		Angular: vec.From(*s.tables.AngularVelocity.Get(linkset)),
+	})
+}
+
+func (c *collider) setPose(root vec.V3, rotation vec.Quat) {
+	c.root, c.rotation = root, rotation
+	c.axes.SetRotation(rotation)
+	c.center = root.Add(c.axes.Apply(c.centroid))
+}
+
+// box holds the collider where it is.
+func (c *collider) box() vec.Box {
+	if c.lever == 0 {
+		return vec.Around(c.center, vec.Splat(c.radius))
+	}
+	middle, half := c.bounds.Min.Add(c.bounds.Max).Scale(0.5), c.bounds.Max.Sub(c.bounds.Min).Scale(0.5)
+	return vec.Around(c.center.Add(c.axes.Apply(middle)), c.axes.Extent(half))
+}
+
+// sweep sets the motion, and the box that the collider stays in for some seconds of it.
+func (c *collider) sweep(motion solver.Motion, seconds, margin float32) {
+	c.motion, c.spin = motion, motion.Angular.Len()
+	c.swept = c.box().Grow(margin + c.turn(seconds)*c.lever).Swept(motion.Linear.Scale(seconds))
+}
+
+// turn bounds how far spinning for some seconds moves a point one metre from the centre.
+func (c *collider) turn(seconds float32) float32 { return min(c.spin*seconds, 2) }
+
+// place writes a part as it lies in region axes when the collider's centre is at center.
+func (c *collider) place(p *part, center vec.V3, out *shape.Solid) {
+	out.Kind, out.Half, out.Center = p.Kind, p.Half, center.Add(c.axes.Apply(p.Center))
+	if p.turned {
+		out.Axes.X, out.Axes.Y, out.Axes.Z = c.axes.Apply(p.Axes.X), c.axes.Apply(p.Axes.Y), c.axes.Apply(p.Axes.Z)
+	} else if p.Kind != shape.Sphere {
+		out.Axes = c.axes
+	}
+}
+
+// partsNear visits, until told to stop, the parts that may overlap a box given in
+// region axes and relative to the centre.
+func (c *collider) partsNear(box vec.Box, visit func(part int32) bool) {
+	if len(c.parts) == 1 {
+		visit(0)
+		return
+	}
+	middle, half := box.Min.Add(box.Max).Scale(0.5), box.Max.Sub(box.Min).Scale(0.5)
+	local := vec.Around(c.axes.Unapply(middle),
+		vec.V3{X: c.axes.X.Abs().Dot(half), Y: c.axes.Y.Abs().Dot(half), Z: c.axes.Z.Abs().Dot(half)})
+	c.tree.Search(&local, func(item *bvh.Item) bool { return visit(item.ID) })
+}
+
+// borrow returns the collider of a static or kinematic linkset, ready for this step.
+func (s *System) borrow(id int32) *collider {
+	p := &s.index.proxies[id]
+	if p.collider == nil {
+		p.collider = s.newCollider(p.entity)
+		p.collider.sweep(solver.Motion{}, 0, contactMargin/2)
+		if !p.borrowed {
+			p.borrowed, s.colliders.borrowed = true, append(s.colliders.borrowed, id)
+		}
+	}
+	c := p.collider
+	if p.state == kinematic && c.usedAt != s.ticks {
+		s.colliders.carriers = append(s.colliders.carriers, c)
+		s.rewind(c, float32(s.stepsLeft)*s.seconds, s.seconds)
+	}
+	c.usedAt = s.ticks
+	return c
+}
+
+func (s *System) evictColliders() {
+	kept := s.colliders.borrowed[:0]
+	for _, id := range s.colliders.borrowed {
+		p := &s.index.proxies[id]
+		lent := p.collider != nil && (p.state == static || p.state == kinematic)
+		if p.borrowed = lent && s.ticks-p.collider.usedAt < keepTicks; p.borrowed {
+			kept = append(kept, id)
+		} else if lent {
+			s.colliders.release(p)
+		}
+	}
+	s.colliders.borrowed, s.colliders.carriers = kept, s.colliders.carriers[:0]
+}

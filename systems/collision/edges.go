@@ -1,0 +1,135 @@
+package collision
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/go-gl/mathgl/mgl32"
+
+	"github.com/heartland-sim/heartland/ecs"
+	"github.com/heartland-sim/heartland/systems"
+	"github.com/heartland-sim/heartland/systems/component"
+	"github.com/heartland-sim/heartland/systems/internal/shape"
+	"github.com/heartland-sim/heartland/systems/internal/vec"
+)
+
+const (
+	// A root that leaves the region is put back this far inside.
+	edgeInset = 0.5
+
+	rowsPerWord = 64
+	rowsPerTask = 256 * rowsPerWord
+)
+
+// edges keeps roots within the region.
+type edges struct {
+	tables       *component.Tables
+	ground       *shape.Heightfield
+	width, depth float32
+	kinematic    *ecs.Filter
+
+	// The table in hand, and a bit for each of its rows that is out of bounds.
+	positions []vec.V3
+	strays    []uint64
+	scanJob   func(task, worker int)
+}
+
+func (e *edges) init(t *component.Tables, ground *shape.Heightfield, config Config) {
+	e.tables, e.ground, e.width, e.depth = t, ground, float32(config.Width), float32(config.Depth)
+	e.kinematic = ecs.NewFilter(t.World, ecs.With(t.Spawned, t.Kinematic, t.Position, t.Velocity), ecs.Without(t.Body))
+	e.scanJob = e.scan
+}
+
+// stopKinematics returns how many linksets it looked at.
+func (e *edges) stopKinematics(tick *systems.Tick) (count int) {
+	for table := range e.kinematic.Tables {
+		rows := table.Len()
+		words := (rows + rowsPerWord - 1) / rowsPerWord
+		e.positions, e.strays = vec.View(e.tables.Position.Read(table)), slices.Grow(e.strays[:0], words)[:words]
+		tick.Workers.Each((rows+rowsPerTask-1)/rowsPerTask, e.scanJob)
+
+		entities, velocities := table.Entities(), vec.View(e.tables.Velocity.Read(table))
+		for word, strays := range e.strays {
+			for ; strays != 0; strays &= strays - 1 {
+				row := word*rowsPerWord + bits.TrailingZeros64(strays)
+				if velocities[row] != (vec.V3{}) {
+					e.stop(entities[row], e.positions[row], velocities[row].Scale(tick.Step))
+				}
+			}
+		}
+		count += rows
+	}
+	e.positions = nil
+	return count
+}
+
+// scan compares floats by their bits, which order positive numbers and put all
+// negative ones above them. It may mark a row that is in bounds, never the reverse.
+func (e *edges) scan(task, _ int) {
+	width, depth := math.Float32bits(e.width), math.Float32bits(e.depth)
+	ceiling, floor := int32(math.Float32bits(component.Ceiling)), math.Float32bits(component.Floor)
+	end := min((task+1)*rowsPerTask, len(e.positions))
+	for first := task * rowsPerTask; first < end; first += rowsPerWord {
+		var strays uint64
+		rows := e.positions[first:min(first+rowsPerWord, end)]
+		for i := range rows {
+			p := &rows[i]
+			if z := math.Float32bits(p.Z); math.Float32bits(p.X) >= width || math.Float32bits(p.Y) >= depth ||
+				int32(z) >= ceiling || z > floor {
+				strays |= 1 << (i % rowsPerWord)
+			}
+		}
+		e.strays[first/rowsPerWord] = strays
+	}
+}
+
+func (e *edges) stop(linkset ecs.Entity, to, move vec.V3) {
+	from := to.Sub(move)
+	// Undoing the move rounds, which must not put a root that was on an edge outside it.
+	if rounding := move.Len() / (1 << 22); from.X > -rounding && from.Y > -rounding {
+		from.X, from.Y = max(from.X, 0), max(from.Y, 0)
+	}
+	held, stopped := e.confine(from, to)
+	floor := min(component.Floor, e.ground.Height(held.X, held.Y))
+	if z, out := confineAxis(from.Z, to.Z, floor, component.Ceiling, true); out {
+		held.Z, stopped = z, true
+	}
+	if stopped {
+		e.tables.Position.Set(linkset, held.Public())
+		e.tables.Velocity.Set(linkset, mgl32.Vec3{})
+		e.stopAccelerating(linkset)
+	}
+}
+
+func (e *edges) stopAccelerating(linkset ecs.Entity) {
+	if a := e.tables.Acceleration.Get(linkset); a != nil && *a != (mgl32.Vec3{}) {
+		e.tables.Acceleration.Set(linkset, mgl32.Vec3{})
+	}
+}
+
+// confine returns where a root that moved is allowed to be horizontally, and
+// whether an edge stopped it.
+func (e *edges) confine(from, to vec.V3) (held vec.V3, stopped bool) {
+	inside := from.X >= 0 && from.X < e.width && from.Y >= 0 && from.Y < e.depth
+	x, stoppedX := confineAxis(from.X, to.X, 0, e.width, inside)
+	y, stoppedY := confineAxis(from.Y, to.Y, 0, e.depth, inside)
+	return vec.V3{X: x, Y: y, Z: to.Z}, stoppedX || stoppedY
+}
+
+// confineAxis holds a move to [low, high). What was outside already, on this axis
+// or another, stays where it was instead of being put inside.
+func confineAxis(from, to, low, high float32, inside bool) (held float32, stopped bool) {
+	switch {
+	case to < low && to < from:
+		held, inside = low+edgeInset, inside && from >= low
+	case to >= high && to > from:
+		held, inside = high-edgeInset, inside && from < high
+	default:
+		return to, false
+	}
+	if !inside {
+		held = from
+	}
+	return held, true
+}

@@ -1,0 +1,207 @@
+package collision
+
+import (
+	"github.com/heartland-sim/heartland/systems/component"
+	"github.com/heartland-sim/heartland/systems/internal/bvh"
+	"github.com/heartland-sim/heartland/systems/internal/solver"
+	"github.com/heartland-sim/heartland/systems/internal/vec"
+)
+
+const (
+	gravity         = 9.8
+	maxGravityScale = 1000
+	maxSpeed        = 1024 // metres a second
+	maxSpin         = 128  // radians a second
+	// rollingDrag slows the surface of a ball that touches something, in metres a
+	// second squared, so that it comes to rest. It is a rolling resistance of 0.01.
+	rollingDrag = 0.25
+)
+
+// limited also turns what is not a number into zero.
+func limited(m solver.Motion) solver.Motion {
+	return solver.Motion{Linear: shortened(m.Linear, maxSpeed), Angular: shortened(m.Angular, maxSpin)}
+}
+
+func shortened(v vec.V3, limit float32) vec.V3 {
+	lengthSq := v.LenSq()
+	switch {
+	case lengthSq <= limit*limit:
+		return v
+	case lengthSq > 0 && lengthSq < 1e38:
+		return v.Scale(limit / vec.Sqrt(lengthSq))
+	}
+	return vec.V3{}
+}
+
+// fall is the upward speed that gravity adds in some seconds.
+func (c *collider) fall(seconds float32) float32 {
+	return -gravity * seconds * max(-maxGravityScale, min(c.GravityScale, maxGravityScale))
+}
+
+// sag is how far gravity alone moves the collider in a step.
+func (c *collider) sag(seconds float32) float32 { return vec.Abs(c.fall(seconds)) * seconds }
+
+// begin starts a step for a chunk's bodies.
+func (s *System) begin(chunk, _ int) {
+	escapes := false
+	from, to := s.span(chunk)
+	for i := from; i < to; i++ {
+		b := &s.bodies[i]
+		s.beginBody(i)
+		b.escaped = b.solid && !s.broad.afresh && !b.fat.Holds(&b.swept)
+		if b.escaped || s.broad.afresh {
+			s.fatten(b)
+		}
+		if b.escaped {
+			s.broad.tree.Items[b.item].Box, escapes = b.fat, true
+		}
+	}
+	s.chunks[chunk].escapes = escapes
+}
+
+func (s *System) beginBody(i int) {
+	b, motion, mass := &s.bodies[i], &s.solver.Motions[i], &s.solver.Masses[i]
+	b.sweep(*motion, s.seconds, contactMargin/2+b.sag(s.seconds))
+	mass.Inverse, mass.Fall = b.inverseMass, vec.V3{Z: b.fall(s.seconds)}
+	b.regionInertia(&mass.InverseInertia)
+	motion.Linear.Z += mass.Fall.Z
+}
+
+// integrate ends a step for a chunk's bodies.
+func (s *System) integrate(chunk, _ int) {
+	fast := false
+	from, to := s.span(chunk)
+	for i := from; i < to; i++ {
+		b, touching := &s.bodies[i], s.solver.Touching(int32(i))
+		motion, push := limited(s.solver.Motions[i]), limited(s.solver.Pushes[i])
+		motion.Angular = b.unlocked(motion.Angular)
+		velocity, spin := motion.Linear.Add(push.Linear), motion.Angular.Add(b.unlocked(push.Angular))
+		if !touching {
+			velocity.Z -= s.solver.Masses[i].Fall.Z / 2 // the mean over the step makes free flight exact
+		} else if b.lever == 0 {
+			motion.Angular = slowed(motion.Angular, rollingDrag*s.seconds/b.radius)
+		}
+
+		start, move := b.root, velocity.Scale(s.seconds)
+		b.advance(move, spin.Scale(s.seconds))
+		s.holdInRegion(b, start, &motion)
+		lifted := s.holdAboveGround(b, &motion)
+		s.solver.Motions[i] = motion
+
+		b.rest += s.seconds
+		if lifted || !touching && b.GravityScale != 0 && !b.atEdge || velocity.Len()+spin.Len()*max(b.radius, 0.05) > stillSpeed {
+			b.rest = 0
+		}
+		b.move = vec.V3{}
+		if touching && b.solid && !lifted && !b.atEdge && move.LenSq() > b.thinnest*b.thinnest/4 {
+			b.move, fast = move, true
+		}
+	}
+	s.chunks[chunk].fast = fast
+}
+
+func slowed(v vec.V3, by float32) vec.V3 {
+	if length := v.Len(); length > by {
+		return v.Scale(1 - by/length)
+	}
+	return vec.V3{}
+}
+
+// advance moves the centre of mass and turns the body about it.
+func (c *collider) advance(move, turn vec.V3) {
+	if turn == (vec.V3{}) {
+		c.root = c.root.Add(move)
+		c.center = c.root.Add(c.axes.Apply(c.centroid))
+		return
+	}
+	// Series for the cosine and the sine of half the angle; the length is put right below.
+	sq := turn.LenSq() / 4
+	axis := turn.Scale(0.5 * (1 - sq/6*(1-sq/20)))
+	q := vec.Quat{W: 1 - sq/2*(1-sq/12*(1-sq/30)), X: axis.X, Y: axis.Y, Z: axis.Z}.Mul(c.rotation)
+	scale := 1 / vec.Sqrt(q.Dot(q))
+	c.rotation = vec.Quat{W: q.W * scale, X: q.X * scale, Y: q.Y * scale, Z: q.Z * scale}
+
+	before := c.axes.Apply(c.centroid)
+	c.axes.SetRotation(c.rotation)
+	after := c.axes.Apply(c.centroid)
+	c.root = c.root.Add(move.Add(before.Sub(after)))
+	c.center = c.root.Add(after)
+}
+
+// holdInRegion needs no floor: the ground is always below a body.
+func (s *System) holdInRegion(b *body, start vec.V3, motion *solver.Motion) {
+	if p := b.root; p.X >= 0 && p.X < s.edges.width && p.Y >= 0 && p.Y < s.edges.depth && p.Z < component.Ceiling {
+		return
+	}
+	held, stopped := s.edges.confine(start, b.root)
+	if stopped {
+		*motion = solver.Motion{Linear: vec.V3{Z: motion.Linear.Z}}
+	}
+	if b.root.Z >= component.Ceiling {
+		if z, out := confineAxis(start.Z, b.root.Z, component.Floor, component.Ceiling, true); out {
+			held.Z, motion.Linear.Z, stopped = z, 0, true
+		}
+	}
+	if stopped {
+		b.setPose(held, b.rotation)
+		b.atEdge = true
+	}
+}
+
+// holdAboveGround lifts a body that has the centre of a part under the ground,
+// whatever put it there.
+func (s *System) holdAboveGround(b *body, motion *solver.Motion) bool {
+	var lift float32
+	for i := range b.parts {
+		p := &b.parts[i]
+		center := b.center.Add(b.axes.Apply(p.Center))
+		if depth := s.ground.Height(center.X, center.Y) - center.Z; depth > 0 {
+			lift = max(lift, depth+p.InnerRadius())
+		}
+	}
+	if lift == 0 {
+		return false
+	}
+	b.advance(vec.V3{Z: lift}, vec.V3{})
+	motion.Linear.Z = max(motion.Linear.Z, 0)
+	return true
+}
+
+// catchTunnellers takes back the part of a move that went into a static. Contacts
+// foresee a body's own motion, but not a blow or a squeeze within the step.
+func (s *System) catchTunnellers() {
+	if s.index.statics.Len() == 0 {
+		return
+	}
+	for chunk := range s.chunks {
+		from, to := s.span(chunk)
+		for i := from; s.chunks[chunk].fast && i < to; i++ {
+			if b := &s.bodies[i]; b.move != (vec.V3{}) {
+				s.catch(b)
+			}
+		}
+	}
+}
+
+func (s *System) catch(b *body) {
+	n := &s.scratch[0]
+	allowed := float32(1)
+	path := b.box().Swept(b.move.Scale(-1))
+	s.index.statics.Search(&path, func(item *bvh.Item) {
+		wall := s.borrow(item.ID)
+		for i := range b.parts {
+			from := b.center.Sub(wall.center).Add(b.axes.Apply(b.parts[i].Center)).Sub(b.move)
+			wall.partsNear(vec.Box{Min: from, Max: from}.Swept(b.move), func(k int32) bool {
+				wall.place(&wall.parts[k], vec.V3{}, &n.b)
+				if share, hit := n.b.Cast(from, b.move); hit {
+					allowed = min(allowed, max(share-b.parts[i].InnerRadius()/b.move.Len(), 0))
+				}
+				return true
+			})
+		}
+	})
+	if allowed < 1 {
+		b.advance(b.move.Scale(allowed-1), vec.V3{})
+		s.holdAboveGround(b, &solver.Motion{})
+	}
+}

@@ -1,0 +1,157 @@
+package collision
+
+import (
+	"github.com/heartland-sim/heartland/ecs"
+	"github.com/heartland-sim/heartland/systems/internal/bvh"
+	"github.com/heartland-sim/heartland/systems/internal/solver"
+	"github.com/heartland-sim/heartland/systems/internal/vec"
+)
+
+const (
+	// A mover's box in the index covers any rotation, and its path for one to two
+	// times this many seconds, or metres if that is less.
+	roamSeconds = 1.5
+	roamMetres  = 16
+	roamMargin  = 0.25
+
+	// A pose this far from where motion would have led was written from outside.
+	jumpDistance = 0.002
+	jumpCosine   = 0.999999
+)
+
+// mover is what is kept of a solid kinematic linkset.
+type mover struct {
+	// roam is where the root may be before the box in the index must change.
+	roam    vec.Box
+	indexed bool
+	// nearSleepers is set if the box in the index may hold a sleeper. Only then
+	// are the last tick's pose and box kept.
+	nearSleepers bool
+	position     vec.V3
+	rotation     vec.Quat
+	box          vec.Box
+}
+
+// followMovers keeps kinematic linksets indexed and wakes what they touch.
+func (s *System) followMovers() {
+	x := &s.index
+	if x.isBody.Count() == 0 {
+		return
+	}
+	for table := range x.isKinematic.Tables {
+		positions, velocities := vec.View(s.tables.Position.Read(table)), vec.View(s.tables.Velocity.Read(table))
+		for row, e := range table.Entities() {
+			id := x.proxyOf[e.Index()]
+			m := &x.movers[x.proxies[id].mover]
+			to := positions[row]
+			from := to.Plus(velocities[row], -s.tick.Step)
+			// Holds tests Min from below and Max from above, so two orders test both ends fully.
+			forth, back := vec.Box{Min: from, Max: to}, vec.Box{Min: to, Max: from}
+			escaped := !m.indexed || !m.roam.Holds(&forth) || !m.roam.Holds(&back)
+			if m.nearSleepers {
+				s.wakeAroundMover(id, m)
+			}
+			if escaped {
+				s.reindex(id, m)
+			}
+		}
+	}
+	x.kinematics.Commit(&s.builder)
+}
+
+func (s *System) reindex(id int32, m *mover) {
+	x := &s.index
+	e := x.proxies[id].entity
+	position, velocity, bounds := vec.From(*s.tables.Position.Get(e)), s.motion(e).Linear, s.tables.Bounds.Get(e)
+	// Movers that start together are given different spans, so that they do not all come back in one tick.
+	ahead := min(roamSeconds, roamMetres/velocity.Len()) * (1 + float32(id%16)/16)
+	m.roam = vec.Around(position, vec.Splat(roamMargin)).Swept(velocity.Scale(-s.tick.Step)).Swept(velocity.Scale(ahead))
+	box := m.roam.Grow(vec.From(bounds.Center).Len() + vec.From(bounds.Half).Len() + contactMargin)
+	if m.indexed {
+		x.kinematics.Remove(id)
+	}
+	x.kinematics.Insert(id, box)
+
+	wasNear := m.nearSleepers
+	m.indexed, m.nearSleepers = true, false
+	x.sleepers.Search(&box, func(*bvh.Item) { m.nearSleepers = true })
+	if m.nearSleepers && !wasNear {
+		// If it got here by a jump, or stands still, its own motion tells nothing.
+		if s.motion(e) == (solver.Motion{}) && m.box != (vec.Box{}) {
+			x.disturb(s.bounds(e))
+		}
+		s.wakeInPath(id)
+	}
+	s.remember(e, m)
+}
+
+func (s *System) remember(e ecs.Entity, m *mover) {
+	m.position, m.rotation = s.pose(e)
+	m.box = s.bounds(e)
+}
+
+func (s *System) wakeAroundMover(id int32, m *mover) {
+	e := s.index.proxies[id].entity
+	position, rotation := s.pose(e)
+	motion := s.motion(e)
+	if motion == (solver.Motion{}) && position == m.position && rotation == m.rotation {
+		return
+	}
+	position, rotation = rewound(position, rotation, motion, s.tick.Step)
+	box := m.box
+	jumped := motion == (solver.Motion{}) ||
+		position.Sub(m.position).Len() > jumpDistance || vec.Abs(rotation.Dot(m.rotation)) < jumpCosine
+	s.remember(e, m)
+	if jumped {
+		s.index.disturb(box)
+		s.index.disturb(m.box)
+	}
+	s.wakeInPath(id)
+}
+
+// wakeInPath wakes the sleepers that a mover's parts touch in this tick.
+func (s *System) wakeInPath(id int32) {
+	x := &s.index
+	e := x.proxies[id].entity
+	if s.motion(e) == (solver.Motion{}) {
+		return
+	}
+	path := s.path(e)
+	var c *collider
+	x.sleepers.Search(&path, func(item *bvh.Item) {
+		if c == nil {
+			c = s.borrow(id)
+			s.rewind(c, s.tick.Step, s.tick.Step)
+		}
+		if sleeper := x.proxies[item.ID].collider; sleeper.solid && s.scratch[0].touches(sleeper, c, s.tick.Step) {
+			s.wake(item.ID)
+		}
+	})
+}
+
+// path holds a mover all through this tick.
+func (s *System) path(e ecs.Entity) vec.Box {
+	motion, bounds := s.motion(e), s.tables.Bounds.Get(e)
+	swing := min(motion.Angular.Len()*s.tick.Step, 2) * (vec.From(bounds.Center).Len() + vec.From(bounds.Half).Len())
+	return s.bounds(e).Grow(swing).Swept(motion.Linear.Scale(-s.tick.Step))
+}
+
+// poseCarriers puts the movers near bodies where they were at the start of this step.
+func (s *System) poseCarriers() {
+	for _, c := range s.colliders.carriers {
+		s.rewind(c, float32(s.stepsLeft)*s.seconds, s.seconds)
+	}
+}
+
+// rewind puts a mover where it was some seconds before the end of the tick, about
+// to move for a span of time.
+func (s *System) rewind(c *collider, seconds, span float32) {
+	position, rotation := s.pose(c.entity)
+	motion := s.motion(c.entity)
+	c.setPose(rewound(position, rotation, motion, seconds))
+	c.sweep(motion, span, contactMargin/2)
+}
+
+func rewound(position vec.V3, rotation vec.Quat, motion solver.Motion, seconds float32) (vec.V3, vec.Quat) {
+	return position.Plus(motion.Linear, -seconds), vec.Turn(motion.Angular, -seconds).Mul(rotation)
+}

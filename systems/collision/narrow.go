@@ -1,0 +1,195 @@
+package collision
+
+import (
+	"math"
+
+	"github.com/heartland-sim/heartland/systems/internal/shape"
+	"github.com/heartland-sim/heartland/systems/internal/solver"
+	"github.com/heartland-sim/heartland/systems/internal/vec"
+)
+
+const (
+	// Parts this close, in metres, have a contact even when they are not closing.
+	contactMargin = 0.02
+	// The overlap that is left alone; thin parts get less.
+	maxSlop = 0.003
+
+	groundFriction    = 0.3
+	groundRestitution = 0.001
+	groundKey         = math.MaxUint32
+
+	// A body owns at most this many contacts of each kind, and contactsPerPart more
+	// for each of its parts.
+	maxFixedContacts = 256
+	maxBodyContacts  = 16
+	contactsPerPart  = 2
+)
+
+// tally is a chunk's share of Stats.
+type tally struct {
+	pairs, overlaps int
+	depth, worst    float32
+}
+
+// narrowPhase is one worker's scratch space. Solids and manifolds are in region
+// axes, relative to the centre of the first collider.
+type narrowPhase struct {
+	a, b     shape.Solid
+	manifold shape.Manifold
+	ground   shape.Ground
+
+	// The contacts of the chunk in hand; and of the body in hand, those of the step
+	// before and where to look first among them.
+	contacts, previous []solver.Contact
+	cursor             int
+	tally              tally
+}
+
+func (s *System) findContacts(chunk, worker int) {
+	c, n := &s.chunks[chunk], &s.scratch[worker]
+	n.contacts, n.tally = s.contacts[s.step&1][chunk][:0], tally{}
+	from, to := s.span(chunk)
+	for i := from; i < to; i++ {
+		b := &s.bodies[i]
+		n.previous, n.cursor = nil, 0
+		if b.contactStep == s.step-1 && b.contactTo > b.contactFrom {
+			n.previous = s.contacts[b.contactStep&1][b.contactChunk][b.contactFrom:b.contactTo]
+		}
+		first := len(n.contacts)
+		if !s.ground.Clears(&b.swept) {
+			s.touchGround(n, int32(i))
+		}
+		s.touchPairs(n, int32(i), c.pairs[b.pairsFrom:b.pairsTo])
+		b.contactStep, b.contactChunk, b.contactFrom, b.contactTo = s.step, int32(chunk), int32(first), int32(len(n.contacts))
+	}
+	s.contacts[s.step&1][chunk], c.tally = n.contacts, n.tally
+}
+
+func (s *System) touchGround(n *narrowPhase, body int32) {
+	a := s.bodies[body].collider
+	motion := a.motion.Linear.Scale(s.seconds)
+	margin := contactMargin + a.turn(s.seconds)*a.lever + a.sag(s.seconds)
+	for i := range a.parts {
+		p := &a.parts[i]
+		a.place(p, vec.V3{}, &n.a)
+		manifolds := n.ground.Collide(s.ground, &n.a, a.center, motion, margin)
+		for k := range manifolds {
+			c := n.add(&manifolds[k], body, solver.Immovable, groundKey<<32|uint64(i))
+			c.Friction, c.Restitution = vec.Sqrt(p.friction*groundFriction), p.restitution*groundRestitution
+			c.Slop = min(maxSlop, a.thinnest/4)
+		}
+	}
+}
+
+func (s *System) touchPairs(n *narrowPhase, body int32, pairs []pair) {
+	a := s.bodies[body].collider
+	n.tally.pairs += len(pairs)
+	fixedRoom, bodyRoom := maxFixedContacts+contactsPerPart*len(a.parts), maxBodyContacts+contactsPerPart*len(a.parts)
+	for _, p := range pairs {
+		var b *collider
+		other, room := int32(solver.Immovable), &fixedRoom
+		switch p.state {
+		case awake:
+			b, other, room = s.bodies[p.id].collider, p.id, &bodyRoom
+		case asleep: // had they touched, it would be awake
+			continue
+		default:
+			b = s.index.proxies[p.id].collider
+		}
+		if *room == 0 || !a.swept.Overlaps(&b.swept) {
+			continue
+		}
+		n.collide(a, b, s.seconds, func(partA, partB int32) bool {
+			c := n.add(&n.manifold, body, other, uint64(b.entity.Index())<<32|uint64(partA)<<16^uint64(partB))
+			c.Friction = vec.Sqrt(a.parts[partA].friction * b.parts[partB].friction)
+			c.Restitution = a.parts[partA].restitution * b.parts[partB].restitution
+			c.Slop = min(maxSlop, min(a.thinnest, b.thinnest)/4)
+			c.Offset = n.manifold.Shift.Add(a.center.Sub(b.center))
+			if p.state == kinematic && b.motion != (solver.Motion{}) {
+				c.Carrier, a.rest = b.motion, 0
+			}
+			*room--
+			return *room > 0
+		})
+	}
+}
+
+// add makes a contact of a manifold, warm-started if it was there a step ago.
+func (n *narrowPhase) add(m *shape.Manifold, a, b int32, key uint64) *solver.Contact {
+	n.contacts = append(n.contacts, solver.Contact{})
+	c := &n.contacts[len(n.contacts)-1]
+	c.A, c.B, c.Key, c.Normal, c.Count = a, b, key, m.Normal, int32(m.Count)
+	var depth float32
+	for i := range m.Count {
+		c.Points[i].Anchor, c.Points[i].Gap = m.Points[i].Position.Sub(m.Shift), m.Points[i].Gap
+		depth = max(depth, -m.Points[i].Gap)
+	}
+	if depth > 0 {
+		n.tally.overlaps++
+		n.tally.depth, n.tally.worst = n.tally.depth+depth, max(n.tally.worst, depth)
+	}
+
+	// Contacts mostly come in the same order as before.
+	for range n.previous {
+		if n.cursor == len(n.previous) {
+			n.cursor = 0
+		}
+		old := &n.previous[n.cursor]
+		n.cursor++
+		if old.Key == key && old.Count > 0 && old.Normal.Dot(c.Normal) > 0.9 {
+			c.Inherit(old)
+			old.Count = 0
+			break
+		}
+	}
+	return c
+}
+
+// touches reports whether two colliders have a contact within some seconds.
+func (n *narrowPhase) touches(a, b *collider, seconds float32) (touches bool) {
+	n.collide(a, b, seconds, func(_, _ int32) bool {
+		touches = true
+		return false
+	})
+	return touches
+}
+
+// collide calls found, until it returns false, with n.manifold set for each pair
+// of parts that touch within some seconds.
+func (n *narrowPhase) collide(a, b *collider, seconds float32, found func(partA, partB int32) bool) {
+	offset := b.center.Sub(a.center)
+	velocity, leverB := a.motion.Linear.Sub(b.motion.Linear), b.lever
+	if leverB > 2*a.radius {
+		// What counts of a large turning thing is how it moves where the small one is.
+		velocity, leverB = velocity.Add(b.motion.Angular.Cross(offset)), a.radius+b.turn(seconds)*leverB/2
+	}
+	motion := velocity.Scale(seconds)
+	margin := contactMargin + a.turn(seconds)*a.lever + b.turn(seconds)*leverB + vec.Abs(a.sag(seconds)-b.sag(seconds))
+
+	if len(a.parts) == 1 && len(b.parts) == 1 {
+		a.place(&a.parts[0], vec.V3{}, &n.a)
+		b.place(&b.parts[0], offset, &n.b)
+		if shape.Collide(&n.a, &n.b, motion, margin, &n.manifold) {
+			found(0, 0)
+		}
+		return
+	}
+	more := true
+	boxB := b.box()
+	a.partsNear(shifted(boxB, a.center).Grow(margin).Swept(motion.Scale(-1)), func(partA int32) bool {
+		a.place(&a.parts[partA], vec.V3{}, &n.a)
+		b.partsNear(vec.Around(n.a.Center.Sub(offset), n.a.Extent()).Grow(margin).Swept(motion), func(partB int32) bool {
+			b.place(&b.parts[partB], offset, &n.b)
+			if shape.Collide(&n.a, &n.b, motion, margin, &n.manifold) {
+				more = found(partA, partB)
+			}
+			return more
+		})
+		return more
+	})
+}
+
+// shifted is a box relative to an origin.
+func shifted(box vec.Box, origin vec.V3) vec.Box {
+	return vec.Box{Min: box.Min.Sub(origin), Max: box.Max.Sub(origin)}
+}

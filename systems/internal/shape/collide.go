@@ -1,0 +1,143 @@
+package shape
+
+import "github.com/heartland-sim/heartland/systems/internal/vec"
+
+const (
+	maxAdvances = 6
+	// Solids this close are not moved closer to find their contact.
+	touching = 0.001
+	// A solid slides over a lip this low, such as the seam between two floor tiles.
+	seamHeight = 0.01
+)
+
+// axis is the direction along which two solids are farthest apart, or overlap least.
+type axis struct {
+	normal vec.V3 // from the second solid to the first
+	gap    float32
+	// The axis of each box that the normal comes from, or none. Both are set
+	// where two edges cross.
+	ofA, ofB int8
+}
+
+const none = -1
+
+// Collide finds where a, moving by motion relative to b, comes within margin of
+// it. The contact is taken where they first meet, so that a fast solid neither
+// passes through nor strikes what it would miss. It moves a and puts it back.
+func Collide(a, b *Solid, motion vec.V3, margin float32, m *Manifold) bool {
+	var (
+		best    axis
+		shift   vec.V3
+		closing float32
+	)
+	start, travel := a.Center, motion.Len()
+	for advances := 0; ; advances++ {
+		separate(a, b, margin+travel, &best)
+		closing = max(-best.normal.Dot(motion), 0)
+		if best.gap > margin+closing {
+			a.Center = start
+			return false
+		}
+		if best.gap <= touching || closing <= best.gap || closing < seamHeight || advances == maxAdvances {
+			break
+		}
+		move := motion.Scale(best.gap / closing)
+		shift, motion = shift.Add(move), motion.Sub(move)
+		a.Center = start.Add(shift)
+	}
+	m.Normal, m.Count = best.normal, 0
+	if closing <= max(best.gap, 0)+1e-5 || !grazes(a, b, &best, motion) {
+		touch(a, b, &best, margin+closing, m)
+		m.setShift(shift)
+	}
+	a.Center = start
+	return m.Count > 0
+}
+
+// separate may stop at any axis whose gap is over limit.
+func separate(a, b *Solid, limit float32, best *axis) {
+	switch {
+	case a.Kind == Box && b.Kind == Box:
+		separateBoxes(a, b, limit, best)
+	case b.Kind == Box:
+		separateSphereBox(a, b, best)
+	case a.Kind == Box:
+		separateSphereBox(b, a, best)
+		best.normal, best.ofA, best.ofB = best.normal.Scale(-1), best.ofB, none
+	default:
+		separateSpheres(a, b, best)
+	}
+}
+
+func touch(a, b *Solid, best *axis, margin float32, m *Manifold) {
+	switch {
+	case a.Kind == Sphere:
+		m.setPoint(a.Center.Plus(best.normal, -a.Half.X), best.gap)
+	case b.Kind == Sphere:
+		m.setPoint(b.Center.Plus(best.normal, b.Half.X), best.gap)
+	default:
+		touchBoxes(a, b, best, margin, m)
+	}
+}
+
+// grazes reports whether a only skims a face of b, or b one of a, so that the
+// edge it is about to meet is a seam and not an obstacle.
+func grazes(a, b *Solid, best *axis, motion vec.V3) bool {
+	if best.gap < -seamHeight {
+		return false
+	}
+	lip := min(seamHeight, 0.1*min(a.OuterRadius(), b.OuterRadius()))
+	apart, level := a.Center.Sub(b.Center), 0.1*motion.Len()
+	// Two boxes can meet at a corner with faces nearly parallel; that is no seam.
+	sameFace := float32(0.99999)
+	if a.Kind == b.Kind {
+		sameFace = 0.9
+	}
+	for _, box := range [...]*Solid{b, a} {
+		for i := 0; i < 3 && box.Kind == Box; i++ {
+			face := box.Axes.Column(i)
+			face = face.Scale(signed(1, face.Dot(apart)))
+			rise := face.Dot(motion)
+			if vec.Abs(rise) < level && face.Dot(best.normal) < sameFace &&
+				face.Dot(apart)-a.Reach(face)-b.Reach(face)+min(rise, 0) > -lip {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func separateSpheres(a, b *Solid, best *axis) {
+	apart := a.Center.Sub(b.Center)
+	distance := apart.Len()
+	best.normal, best.gap, best.ofA, best.ofB = up, distance-a.Half.X-b.Half.X, none, none
+	if distance > 1e-9 {
+		best.normal = apart.Scale(1 / distance)
+	}
+}
+
+func separateSphereBox(sphere, box *Solid, best *axis) {
+	p := box.Axes.Unapply(sphere.Center.Sub(box.Center))
+	beyond := p.Abs().Sub(box.Half)
+	out := beyond.Add(beyond.Abs()).Scale(0.5)
+	best.ofA, best.ofB = none, none
+	if distance := out.Len(); distance > 1e-9 {
+		out = vec.V3{X: signed(out.X, p.X), Y: signed(out.Y, p.Y), Z: signed(out.Z, p.Z)}
+		best.normal, best.gap = box.Axes.Apply(out.Scale(1/distance)), distance-sphere.Half.X
+		return
+	}
+	face := largest(beyond)
+	best.normal = box.Axes.Column(face).Scale(signed(1, p.Axis(face)))
+	best.gap = beyond.Axis(face) - sphere.Half.X
+}
+
+// largest favours Z, so that of equal ways out a solid takes the one upward.
+func largest(v vec.V3) int {
+	switch {
+	case v.Z >= v.X && v.Z >= v.Y:
+		return 2
+	case v.Y >= v.X:
+		return 1
+	}
+	return 0
+}

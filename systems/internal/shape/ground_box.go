@@ -1,0 +1,134 @@
+package shape
+
+import (
+	"math"
+
+	"github.com/heartland-sim/heartland/systems/internal/vec"
+)
+
+const (
+	// The ground must bend by this slope to count as a ridge or a peak.
+	minBend = 1e-4
+	// A box may lean this slope past a ridge or a peak and still rest on it.
+	maxLean = 0.05
+)
+
+// touchBox tries the three places where a box can be lowest over the ground: at
+// its corners, where its edges cross ridges, and where peaks rise under its faces.
+// Flat and hollow edges of the ground give no contact, so they never snag.
+func (g *Ground) touchBox(s *Solid) {
+	x, y, z := s.Axes.X.Scale(s.Half.X), s.Axes.Y.Scale(s.Half.Y), s.Axes.Z.Scale(s.Half.Z)
+	bounds := vec.Around(s.Center, x.Abs().Add(y.Abs()).Add(z.Abs()))
+	west, east, south, north := floor(bounds.Min.X), floor(bounds.Max.X), floor(bounds.Min.Y), floor(bounds.Max.Y)
+	highest := float32(-math.MaxFloat32)
+	for j := south; j <= north+1; j++ {
+		for i := west; i <= east+1; i++ {
+			highest = max(highest, g.sample(i, j))
+		}
+	}
+	ceiling := highest + g.margin + g.motion.Len()
+	if bounds.Min.Z > ceiling {
+		return
+	}
+
+	// Bit k of a corner's number is its side on axis k.
+	var corners [8]vec.V3
+	for k, middle := range [...]vec.V3{s.Center.Sub(y).Sub(z), s.Center.Add(y).Sub(z), s.Center.Sub(y).Add(z), s.Center.Add(y).Add(z)} {
+		corners[2*k], corners[2*k+1] = middle.Sub(x), middle.Add(x)
+	}
+	for _, corner := range &corners {
+		if corner.Z <= ceiling {
+			clearance, slopeX, slopeY := g.under(corner)
+			normal := slopeNormal(slopeX, slopeY)
+			g.add(corner, normal, clearance*normal.Z)
+		}
+	}
+	for _, edge := range &boxEdges {
+		if from, to := corners[edge[0]], corners[edge[1]]; from.Z <= ceiling || to.Z <= ceiling {
+			g.touchRidges(from, to, ceiling)
+		}
+	}
+	for j := south + 1; j <= north; j++ {
+		for i := west + 1; i <= east; i++ {
+			g.touchPeak(s, i, j)
+		}
+	}
+}
+
+var boxEdges = [12][2]uint8{{0, 1}, {2, 3}, {4, 5}, {6, 7}, {0, 2}, {1, 3}, {4, 6}, {5, 7}, {0, 4}, {1, 5}, {2, 6}, {3, 7}}
+
+// gridLine is one of the three families of the ground's edges: the step along
+// such an edge, and the steps from its start to the far corners of the triangles
+// on either side.
+type gridLine struct{ along, ahead, behind [2]int }
+
+var (
+	northward = gridLine{along: [2]int{0, 1}, ahead: [2]int{1, 1}, behind: [2]int{-1, 0}}
+	eastward  = gridLine{along: [2]int{1, 0}, ahead: [2]int{1, 1}, behind: [2]int{0, -1}}
+	diagonal  = gridLine{along: [2]int{1, 1}, ahead: [2]int{1, 0}, behind: [2]int{0, 1}}
+)
+
+func (g *Ground) touchRidges(from, to vec.V3, ceiling float32) {
+	edge := to.Sub(from)
+	cross := func(line *gridLine, start, end float32) {
+		for k, last := floor(min(start, end))+1, floor(max(start, end)); k <= last; k++ {
+			p := from.Plus(edge, (float32(k)-start)/(end-start))
+			switch {
+			case p.Z > ceiling:
+			case line == &northward:
+				g.touchRidge(line, k, floor(p.Y), p, edge)
+			case line == &eastward:
+				g.touchRidge(line, floor(p.X), k, p, edge)
+			default:
+				g.touchRidge(line, floor(p.X), floor(p.X)-k, p, edge)
+			}
+		}
+	}
+	cross(&northward, from.X, to.X)
+	cross(&eastward, from.Y, to.Y)
+	cross(&diagonal, from.X-from.Y, to.X-to.Y)
+}
+
+// touchRidge tries a box's edge where it passes, at p, over the ground's edge from sample (i, j).
+func (g *Ground) touchRidge(line *gridLine, i, j int, p, edge vec.V3) {
+	start := g.sample(i, j)
+	along, ahead, behind := g.step(i, j, line.along, start), g.step(i, j, line.ahead, start), g.step(i, j, line.behind, start)
+	if along.Z-ahead.Z-behind.Z < minBend {
+		return
+	}
+	normal := along.Cross(edge)
+	normal = normal.Scale(signed(1/normal.Len(), normal.Z))
+	if normal.Dot(ahead) <= maxLean && normal.Dot(behind) <= maxLean {
+		g.add(p, normal, normal.Dot(p.Sub(vec.V3{X: float32(i), Y: float32(j), Z: start})))
+	}
+}
+
+func (g *Ground) step(i, j int, by [2]int, height float32) vec.V3 {
+	return vec.V3{X: float32(by[0]), Y: float32(by[1]), Z: g.sample(i+by[0], j+by[1]) - height}
+}
+
+// touchPeak tries the face of the box that is straight above a sample.
+func (g *Ground) touchPeak(s *Solid, i, j int) {
+	peak := vec.V3{X: float32(i), Y: float32(j), Z: g.sample(i, j)}
+	rising := vec.V3{X: s.Axes.X.Z, Y: s.Axes.Y.Z, Z: s.Axes.Z.Z}
+	enter, leave, face := crossSlabs(s.Axes.Unapply(peak.Sub(s.Center)), rising, s.Half)
+	if enter > leave {
+		return
+	}
+	normal := s.Axes.Column(face).Scale(signed(1, rising.Axis(face)))
+	if enter*normal.Z > g.margin+g.motion.Len() {
+		return
+	}
+	var bend float32
+	for _, line := range [...]*gridLine{&northward, &eastward, &diagonal} {
+		forth := g.step(i, j, line.along, peak.Z)
+		back := g.step(i, j, [2]int{-line.along[0], -line.along[1]}, peak.Z)
+		if normal.Dot(forth) > maxLean || normal.Dot(back) > maxLean {
+			return
+		}
+		bend = max(bend, -forth.Z-back.Z)
+	}
+	if bend >= minBend {
+		g.add(peak, normal, enter*normal.Z)
+	}
+}
