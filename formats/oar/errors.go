@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/heartland-sim/heartland/formats/objectxml"
 )
 
 // Causes that callers may want to tell apart, with [errors.Is]. A missing file is [fs.ErrNotExist].
@@ -15,7 +17,7 @@ var (
 	ErrVersion          = errors.New("unsupported archive version")
 	ErrTruncated        = errors.New("the archive is cut short")
 	ErrCorrupt          = errors.New("the archive is corrupt")
-	ErrLimit            = errors.New("over a limit")
+	ErrLimit            = objectxml.ErrLimit
 )
 
 // Error says why an archive cannot be read.
