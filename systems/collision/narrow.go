@@ -12,7 +12,7 @@ const (
 	// Parts this close, in metres, have a contact even when they are not closing.
 	contactMargin = 0.02
 	// The overlap that is left alone; thin parts get less.
-	maxSlop = 0.003
+	maxSlop = 0.0005
 
 	groundFriction    = 0.3
 	groundRestitution = 0.001
@@ -76,7 +76,7 @@ func (s *System) touchGround(n *narrowPhase, body int32) {
 		for k := range manifolds {
 			c := n.add(&manifolds[k], body, solver.Immovable, groundKey<<32|uint64(i))
 			c.Friction, c.Restitution = vec.Sqrt(p.friction*groundFriction), p.restitution*groundRestitution
-			c.Slop = min(maxSlop, a.thinnest/4)
+			c.Slop = a.slop(a.thinnest)
 		}
 	}
 }
@@ -103,7 +103,7 @@ func (s *System) touchPairs(n *narrowPhase, body int32, pairs []pair) {
 			c := n.add(&n.manifold, body, other, uint64(b.entity.Index())<<32|uint64(partA)<<16^uint64(partB))
 			c.Friction = vec.Sqrt(a.parts[partA].friction * b.parts[partB].friction)
 			c.Restitution = a.parts[partA].restitution * b.parts[partB].restitution
-			c.Slop = min(maxSlop, min(a.thinnest, b.thinnest)/4)
+			c.Slop = a.slop(min(a.thinnest, b.thinnest))
 			c.Offset = n.manifold.Shift.Add(a.center.Sub(b.center))
 			if p.state == kinematic && b.motion != (solver.Motion{}) {
 				c.Carrier, a.rest = b.motion, 0
@@ -112,6 +112,11 @@ func (s *System) touchPairs(n *narrowPhase, body int32, pairs []pair) {
 			return *room > 0
 		})
 	}
+}
+
+// slop allows for how coarse float32 is high up.
+func (c *collider) slop(thinnest float32) float32 {
+	return min(maxSlop, thinnest/4) + vec.Abs(c.center.Z)/(1<<22)
 }
 
 // add makes a contact of a manifold, warm-started if it was there a step ago.

@@ -4,11 +4,14 @@ import "github.com/heartland-sim/heartland/systems/internal/vec"
 
 const (
 	// MaxPatches is the most manifolds that one solid has with the ground.
-	MaxPatches = 6
+	MaxPatches = 8
 	// Points whose normals are within 5 degrees share a manifold.
 	samePatch = 0.996
 	// A fast solid is tried at points this far apart along its path.
 	stride = 0.5
+	// A box wider than a cell may have many points. Those within bearingGap get
+	// patches of their own, lest the far ones that do not yet touch crowd them out.
+	bearingGap = 0.002
 )
 
 // Ground finds the contacts of solids with a heightfield. It is scratch space,
@@ -19,6 +22,7 @@ type Ground struct {
 	// keeps numbers small wherever the solid is.
 	i, j   int
 	base   float32
+	wide   bool
 	margin float32
 	motion vec.V3
 
@@ -28,10 +32,11 @@ type Ground struct {
 }
 
 type patch struct {
-	normal vec.V3 // that of the deepest point
-	gap    float32
-	count  int
-	points [4 * MaxPoints]Point
+	normal  vec.V3 // that of the deepest point
+	gap     float32
+	bearing bool
+	count   int
+	points  [4 * MaxPoints]Point
 }
 
 // Collide returns where a solid, moving by motion, comes within margin of the
@@ -47,7 +52,7 @@ func (g *Ground) Collide(field *Heightfield, s *Solid, origin, motion vec.V3, ma
 		strides += int(vec.Sqrt(lengthSq) / max(stride, s.InnerRadius()))
 		motion = motion.Scale(1 / float32(strides))
 	}
-	g.motion = motion
+	g.motion, g.wide = motion, s.Kind == Box && s.Half.LenSq() > 0.5
 	start := s.Center
 	var shift vec.V3
 	for n := range strides {
@@ -104,16 +109,20 @@ func (g *Ground) add(position, normal vec.V3, gap float32) {
 	if !(gap <= g.margin+max(-normal.Dot(g.motion), 0)) {
 		return
 	}
-	nearest, likeness := 0, float32(-2)
+	nearest, likeness, bearing := 0, float32(-3), g.wide && gap <= bearingGap
 	for k := range g.count {
-		if cos := g.patches[k].normal.Dot(normal); cos > likeness {
+		cos := g.patches[k].normal.Dot(normal)
+		if g.patches[k].bearing != bearing {
+			cos -= 2 * (1 - samePatch)
+		}
+		if cos > likeness {
 			nearest, likeness = k, cos
 		}
 	}
 	p := &g.patches[nearest]
 	if likeness < samePatch && g.count < MaxPatches {
 		p = &g.patches[g.count]
-		p.normal, p.gap, p.count = normal, gap, 0
+		p.normal, p.gap, p.bearing, p.count = normal, gap, bearing, 0
 		g.count++
 	} else if gap < p.gap {
 		p.normal, p.gap = normal, gap

@@ -11,6 +11,8 @@ const (
 	minBend = 1e-4
 	// A box may lean this slope past a ridge or a peak and still rest on it.
 	maxLean = 0.05
+	// A corner feels the far side of a valley from this many metres away.
+	valleyReach = 0.03
 )
 
 // touchBox tries the three places where a box can be lowest over the ground: at
@@ -36,16 +38,27 @@ func (g *Ground) touchBox(s *Solid) {
 	for k, middle := range [...]vec.V3{s.Center.Sub(y).Sub(z), s.Center.Add(y).Sub(z), s.Center.Sub(y).Add(z), s.Center.Add(y).Add(z)} {
 		corners[2*k], corners[2*k+1] = middle.Sub(x), middle.Add(x)
 	}
-	for _, corner := range &corners {
-		if corner.Z <= ceiling {
-			clearance, slopeX, slopeY := g.under(corner)
-			normal := slopeNormal(slopeX, slopeY)
+	for k, corner := range &corners {
+		if corner.Z > ceiling {
+			continue
+		}
+		clearance, slopeX, slopeY := g.under(corner)
+		normal := slopeNormal(slopeX, slopeY)
+		// The far corners of a thin box would crowd out those that it rests on.
+		facing := s.Axes.Unapply(normal)
+		if face := largest(facing.Abs()); (k>>face&1 == 0) == (facing.Axis(face) > 0) {
 			g.add(corner, normal, clearance*normal.Z)
+			g.touchValleys(corner, normal, clearance)
 		}
 	}
+	var strips [8]strips
+	for k, corner := range &corners {
+		strips[k].set(corner)
+	}
 	for _, edge := range &boxEdges {
-		if from, to := corners[edge[0]], corners[edge[1]]; from.Z <= ceiling || to.Z <= ceiling {
-			g.touchRidges(from, to, ceiling)
+		from, to := edge[0], edge[1]
+		if strips[from] != strips[to] && min(corners[from].Z, corners[to].Z) <= ceiling {
+			g.touchRidges(corners[from], corners[to], &strips[from], &strips[to], ceiling)
 		}
 	}
 	for j := south + 1; j <= north; j++ {
@@ -54,6 +67,31 @@ func (g *Ground) touchBox(s *Solid) {
 		}
 	}
 }
+
+// touchValleys adds the far side of each hollow edge that a corner is near. With
+// only the side that it is over, a wedged corner would rattle between the two.
+func (g *Ground) touchValleys(corner, normal vec.V3, clearance float32) {
+	reach := valleyReach + min(vec.Abs(g.motion.X)+vec.Abs(g.motion.Y), stride)
+	try := func(toLine float32, dx, dy float32) {
+		if vec.Abs(toLine) > reach {
+			return
+		}
+		across := toLine + signed(1e-3, toLine)
+		dx, dy = dx*across, dy*across
+		beyond, slopeX, slopeY := g.under(corner.Add(vec.V3{X: dx, Y: dy}))
+		// The height over the far side's plane, which in a hollow runs on underground.
+		if beyond += slopeX*dx + slopeY*dy; beyond >= clearance {
+			if other := slopeNormal(slopeX, slopeY); other.Dot(normal) < samePatch {
+				g.add(corner, other, beyond*other.Z)
+			}
+		}
+	}
+	try(toNearestWhole(corner.X), 1, 0)
+	try(toNearestWhole(corner.Y), 0, 1)
+	try(toNearestWhole(corner.X-corner.Y), 0.5, -0.5)
+}
+
+func toNearestWhole(v float32) float32 { return float32(math.Floor(float64(v)+0.5)) - v }
 
 var boxEdges = [12][2]uint8{{0, 1}, {2, 3}, {4, 5}, {6, 7}, {0, 2}, {1, 3}, {4, 6}, {5, 7}, {0, 4}, {1, 5}, {2, 6}, {3, 7}}
 
@@ -68,10 +106,17 @@ var (
 	diagonal  = gridLine{along: [2]int{1, 1}, ahead: [2]int{1, 0}, behind: [2]int{0, 1}}
 )
 
-func (g *Ground) touchRidges(from, to vec.V3, ceiling float32) {
+// strips numbers the space between two grid lines that a point is in, for each family.
+type strips struct{ x, y, diagonal int32 }
+
+func (s *strips) set(p vec.V3) {
+	s.x, s.y, s.diagonal = int32(floor(p.X)), int32(floor(p.Y)), int32(floor(p.X-p.Y))
+}
+
+func (g *Ground) touchRidges(from, to vec.V3, first, last *strips, ceiling float32) {
 	edge := to.Sub(from)
-	cross := func(line *gridLine, start, end float32) {
-		for k, last := floor(min(start, end))+1, floor(max(start, end)); k <= last; k++ {
+	cross := func(line *gridLine, start, end float32, low, high int32) {
+		for k := int(low) + 1; k <= int(high); k++ {
 			p := from.Plus(edge, (float32(k)-start)/(end-start))
 			switch {
 			case p.Z > ceiling:
@@ -84,9 +129,9 @@ func (g *Ground) touchRidges(from, to vec.V3, ceiling float32) {
 			}
 		}
 	}
-	cross(&northward, from.X, to.X)
-	cross(&eastward, from.Y, to.Y)
-	cross(&diagonal, from.X-from.Y, to.X-to.Y)
+	cross(&northward, from.X, to.X, min(first.x, last.x), max(first.x, last.x))
+	cross(&eastward, from.Y, to.Y, min(first.y, last.y), max(first.y, last.y))
+	cross(&diagonal, from.X-from.Y, to.X-to.Y, min(first.diagonal, last.diagonal), max(first.diagonal, last.diagonal))
 }
 
 // touchRidge tries a box's edge where it passes, at p, over the ground's edge from sample (i, j).

@@ -89,10 +89,4 @@ func slopeNormal(slopeX, slopeY float32) vec.V3 {
 	return vec.V3{X: -slopeX * z, Y: -slopeY * z, Z: z}
 }
 
-func floor(v float32) int {
-	i := int(v)
-	if float32(i) > v {
-		i--
-	}
-	return i
-}
+func floor(v float32) int { return int(math.Floor(float64(v))) }

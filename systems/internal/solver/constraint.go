@@ -9,9 +9,11 @@ import (
 
 const (
 	// Slower impacts, in metres a second, do not bounce, or nothing would settle.
-	minImpact = 1
+	minImpact = 1.0
 	// Points within this distance of the deepest share the friction.
 	bearingDepth = 0.005
+	// A point that bears a load counts as touching until its gap is this many slops.
+	liftSlops = 4
 	// Each step undoes this share of an overlap, at up to maxPush metres a second.
 	pushShare = 0.4
 	maxPush   = 4
@@ -22,18 +24,18 @@ const (
 
 // row is one direction in which an impulse acts.
 type row struct {
-	armA, armB   vec.V3 // the torque of a unit impulse
-	turnA, turnB vec.V3 // the spin that it adds
-	mass         float32
-	target       float32 // the relative speed wanted
-	impulse      float32
-	extra        float32 // of a point: its distance from the centre, then its push impulse
+	armA, armB      vec.V3 // the torque of a unit impulse
+	turnA, turnB    vec.V3 // the spin that it adds
+	mass            float32
+	target          float32 // the relative speed wanted
+	impulse         float32
+	change, heading float32 // of the impulse: in the last pass, and its trend
+	extra           float32 // of a point: its distance from the centre, then its push impulse
 }
 
 // constraint is a contact made ready to solve. Its rows are its points, two
 // tangents at the centre of the patch and, if it has several points, a twist.
 type constraint struct {
-	contact                    *Contact
 	a, b                       int32
 	first, points              int32
 	normal, tangent, bitangent vec.V3
@@ -59,7 +61,7 @@ func (r *row) set(a, b *Mass, armA, armB vec.V3, linear float32) {
 		r.turnB = b.InverseInertia.Apply(armB)
 		response += armB.Dot(r.turnB)
 	}
-	r.mass = 0
+	r.mass, r.change, r.heading = 0, 0, 0
 	if response > 1e-30 {
 		r.mass = 1 / response
 	}
@@ -70,15 +72,14 @@ func (r *row) carried(c *Contact, direction vec.V3) float32 {
 	return direction.Dot(c.Carrier.Linear) + r.armB.Dot(c.Carrier.Angular)
 }
 
-// prepare fills k and its rows from k.contact. It only reads the bodies.
-func (s *Solver) prepare(k *constraint, rows []row) {
-	c := k.contact
+// prepare fills k and its rows, from k.first on. It only reads the bodies.
+func (s *Solver) prepare(c *Contact, k *constraint, rows []row) {
 	massA, massB, motionA, motionB := &s.Masses[c.A], &immovableMass, &s.Motions[c.A], &c.Carrier
 	if c.B != Immovable {
 		massB, motionB = &s.Masses[c.B], &s.Motions[c.B]
 	}
 	normal, linear := c.Normal, massA.Inverse+massB.Inverse
-	k.a, k.b, k.normal, k.friction = c.A, c.B, normal, c.Friction
+	k.a, k.b, k.points, k.normal, k.friction = c.A, c.B, c.Count, normal, c.Friction
 	k.inverseA, k.inverseB = massA.Inverse, massB.Inverse
 	k.tangent, k.bitangent = tangents(normal)
 	rows = rows[k.first:]
@@ -91,6 +92,10 @@ func (s *Solver) prepare(k *constraint, rows []row) {
 		p, r := &points[i], &rows[i]
 		r.set(massA, massB, p.Anchor.Cross(normal), p.Anchor.Add(c.Offset).Cross(normal), linear)
 		gap := max(p.Gap, 0)
+		if p.Impulse > 0 {
+			// Feeding a loaded point's slight lifting back into its speed makes stacks rock.
+			gap = max(gap-liftSlops*c.Slop, 0)
+		}
 		r.target, r.impulse = -gap*s.rate, p.Impulse
 		deepest = min(deepest, p.Gap)
 
@@ -119,6 +124,9 @@ func (s *Solver) prepare(k *constraint, rows []row) {
 		r.set(massA, massB, center.Cross(direction), center.Add(c.Offset).Cross(direction), linear)
 		r.target, r.impulse = r.carried(c, direction), c.Drag.Dot(direction)
 	}
+	// One mass for both tangents keeps sliding friction opposed to the slip.
+	u, v := &rows[len(points)], &rows[len(points)+1]
+	u.mass = min(u.mass, v.mass)
 	if len(points) > 1 {
 		for i := range points {
 			rows[i].extra = points[i].Anchor.Sub(center).Len()
@@ -142,8 +150,7 @@ func tangents(n vec.V3) (u, v vec.V3) {
 
 // finish saves the impulses for the next step and sets the rows up for pushing.
 // It reports whether any point would be left too deep. It only reads the bodies.
-func (s *Solver) finish(k *constraint, rows []row) (overlaps bool) {
-	c := k.contact
+func (s *Solver) finish(c *Contact, k *constraint, rows []row) (overlaps bool) {
 	rows = rows[k.first:]
 	a, b := &s.Motions[k.a], &c.Carrier
 	if k.b != Immovable {

@@ -2,6 +2,9 @@ package solver
 
 import "github.com/heartland-sim/heartland/systems/internal/vec"
 
+// tiny keeps zero out of a divisor.
+const tiny = 1e-18
+
 // pair picks a constraint's two motions; still stands in for an immovable body.
 func (k *constraint) pair(motions []Motion, still *Motion) (a, b *Motion) {
 	if k.b == Immovable {
@@ -29,57 +32,55 @@ func (k *constraint) warm(motions []Motion, rows []row) {
 	b.Linear, b.Angular = b.Linear.Plus(total, -k.inverseB), spinB
 }
 
-// relax makes one pass over the rows and returns the size of its corrections, as
-// an impulse.
-func (k *constraint) relax(motions []Motion, rows []row) (change float32) {
+// relax makes one pass over the rows.
+func (k *constraint) relax(motions []Motion, rows []row, momentum float32, made *progress) {
 	var still Motion
 	a, b := k.pair(motions, &still)
 	rows = rows[k.first:]
 	spinA, spinB := a.Angular, b.Angular
 	relative, inverse := a.Linear.Sub(b.Linear), k.inverseA+k.inverseB
+	slipU, slipV := k.tangent.Dot(relative), k.bitangent.Dot(relative)
 
 	parting := k.normal.Dot(relative)
-	var load, grip, added float32
+	var load, grip, added, changeSq float32
 	for i := range rows[:k.points] {
 		r := &rows[i]
-		impulse := r.impulse + r.mass*(r.target-parting-r.armA.Dot(spinA)+r.armB.Dot(spinB))
-		impulse = (impulse + vec.Abs(impulse)) * 0.5
-		delta := impulse - r.impulse
-		r.impulse = impulse
-		spinA, spinB = spinA.Plus(r.turnA, delta), spinB.Plus(r.turnB, -delta)
-		parting += delta * inverse
-		load, grip, added, change = load+impulse, grip+impulse*r.extra, added+delta, change+vec.Abs(delta)
+		old := r.follow(momentum)
+		impulse := max(old+r.mass*(r.target-parting-r.armA.Dot(spinA)+r.armB.Dot(spinB)), 0)
+		change := impulse - old
+		r.impulse, r.change = impulse, change
+		spinA, spinB = spinA.Plus(r.turnA, change), spinB.Plus(r.turnB, -change)
+		parting += change * inverse
+		load, grip, added, changeSq = load+impulse, grip+impulse*r.extra, added+change, changeSq+change*change
 	}
 
 	u, v := &rows[k.points], &rows[k.points+1]
-	if change == 0 && load == 0 && u.impulse == 0 && v.impulse == 0 {
-		return 0
-	}
-	slipU := u.target - k.tangent.Dot(relative) - u.armA.Dot(spinA) + u.armB.Dot(spinB)
-	slipV := v.target - k.bitangent.Dot(relative) - v.armA.Dot(spinA) + v.armB.Dot(spinB)
-	// One mass for both tangents keeps sliding friction opposed to the slip.
-	mass := min(u.mass, v.mass)
-	dragU, dragV := u.impulse+mass*slipU, v.impulse+mass*slipV
-	if limit, sizeSq := k.friction*load, dragU*dragU+dragV*dragV; sizeSq > limit*limit {
-		scale := limit / vec.Sqrt(sizeSq)
-		dragU, dragV = dragU*scale, dragV*scale
-	}
-	deltaU, deltaV := dragU-u.impulse, dragV-v.impulse
-	u.impulse, v.impulse = dragU, dragV
-	spinA = spinA.Plus(u.turnA, deltaU).Plus(v.turnA, deltaV)
-	spinB = spinB.Plus(u.turnB, -deltaU).Plus(v.turnB, -deltaV)
+	oldU, oldV := u.follow(momentum), v.follow(momentum)
+	dragU := oldU + u.mass*(u.target-slipU-u.armA.Dot(spinA)+u.armB.Dot(spinB))
+	dragV := oldV + u.mass*(v.target-slipV-v.armA.Dot(spinA)+v.armB.Dot(spinB))
+	scale := min(k.friction*load/(vec.Sqrt(dragU*dragU+dragV*dragV)+tiny), 1)
+	u.impulse, v.impulse = dragU*scale, dragV*scale
+	changeU, changeV := u.impulse-oldU, v.impulse-oldV
+	u.change, v.change = changeU, changeV
+	spinA = spinA.Plus(u.turnA, changeU).Plus(v.turnA, changeV)
+	spinB = spinB.Plus(u.turnB, -changeU).Plus(v.turnB, -changeV)
 
 	if k.points > 1 {
 		r, limit := &rows[k.points+2], k.friction*grip
-		impulse := max(-limit, min(r.impulse+r.mass*(r.target-k.normal.Dot(spinA.Sub(spinB))), limit))
-		spinA, spinB = spinA.Plus(r.turnA, impulse-r.impulse), spinB.Plus(r.turnB, r.impulse-impulse)
-		r.impulse = impulse
+		old := r.follow(momentum)
+		r.impulse = max(-limit, min(old+r.mass*(r.target-k.normal.Dot(spinA.Sub(spinB))), limit))
+		r.change = r.impulse - old
+		spinA, spinB = spinA.Plus(r.turnA, r.change), spinB.Plus(r.turnB, -r.change)
 	}
 
-	total := k.normal.Scale(added).Plus(k.tangent, deltaU).Plus(k.bitangent, deltaV)
+	total := k.normal.Scale(added).Plus(k.tangent, changeU).Plus(k.bitangent, changeV)
 	a.Linear, a.Angular = a.Linear.Plus(total, k.inverseA), spinA
 	b.Linear, b.Angular = b.Linear.Plus(total, -k.inverseB), spinB
-	return change + vec.Abs(deltaU) + vec.Abs(deltaV)
+	energy := (changeSq + changeU*changeU + changeV*changeV) * inverse
+	made.energy += energy
+	if speedSq := energy * inverse; speedSq > made.worstSq {
+		made.worstSq = speedSq
+	}
 }
 
 // push makes one pass of undoing overlaps.
@@ -92,8 +93,7 @@ func (k *constraint) push(pushes []Motion, rows []row) {
 	var added float32
 	for i := range rows {
 		r := &rows[i]
-		impulse := r.extra + r.mass*(r.target-parting-r.armA.Dot(spinA)+r.armB.Dot(spinB))
-		impulse = (impulse + vec.Abs(impulse)) * 0.5
+		impulse := max(r.extra+r.mass*(r.target-parting-r.armA.Dot(spinA)+r.armB.Dot(spinB)), 0)
 		delta := impulse - r.extra
 		r.extra = impulse
 		spinA, spinB = spinA.Plus(r.turnA, delta), spinB.Plus(r.turnB, -delta)

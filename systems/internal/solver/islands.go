@@ -3,6 +3,8 @@ package solver
 import (
 	"math/bits"
 	"slices"
+
+	"github.com/heartland-sim/heartland/systems/internal/shape"
 )
 
 // Contacts of one colour share no body, so they can be solved at once. Those
@@ -10,6 +12,8 @@ import (
 const (
 	uncoloured  = 32
 	colourCount = uncoloured + 1
+
+	largeIsland = -1 // in place of a count
 )
 
 // link is what sorting needs of a contact.
@@ -17,7 +21,8 @@ type link struct {
 	contact *Contact
 	a, b    int32
 	points  int32
-	colour  int32
+	// Of a large island's contact: its bucket and then its constraint, and its rows.
+	slot, firstRow int32
 }
 
 // islands sorts a step's contacts into work that can run in parallel.
@@ -31,7 +36,8 @@ type islands struct {
 	starts []int32 // where each small island starts in small
 	tasks  []int32 // where each task starts in starts
 
-	coloured     []link
+	coloured     []link // the contacts of large islands
+	rowTotal     int32
 	colourStarts [colourCount + 1]int32
 }
 
@@ -57,12 +63,11 @@ func (s *islands) partition(groups [][]Contact, bodies int) {
 		s.counts[s.parents[s.links[i].a]]++
 	}
 
-	const large = -1
 	s.starts, s.tasks = append(s.starts[:0], 0), append(s.tasks[:0], 0)
 	var total, taskStart int32
 	for root, count := range s.counts {
 		if count > maxSmallIsland {
-			s.counts[root] = large
+			s.counts[root] = largeIsland
 		} else if count > 0 {
 			if total-taskStart >= contactsPerTask {
 				s.tasks, taskStart = append(s.tasks, int32(len(s.starts)-1)), total
@@ -77,7 +82,7 @@ func (s *islands) partition(groups [][]Contact, bodies int) {
 	s.small = resized(s.small, int(total))
 	rest := s.links[:0]
 	for _, l := range s.links {
-		if next := &s.counts[s.parents[l.a]]; *next == large {
+		if next := &s.counts[s.parents[l.a]]; *next == largeIsland {
 			rest = append(rest, l)
 		} else {
 			s.small[*next] = l.contact
@@ -108,34 +113,41 @@ func (s *islands) join(groups [][]Contact, bodies int) {
 	}
 }
 
+// colour gives each contact its place: by colour, and within that by its number
+// of points, so that the solver's branches are predictable.
 func (s *islands) colour(links []link, bodies int) {
-	s.coloured = resized(s.coloured, len(links))
-	if len(links) == 0 {
+	if s.coloured = links; len(links) == 0 {
 		return
 	}
 	s.used = zeroed(s.used, bodies)
-	var next [colourCount]int32
+	var slots, rows [colourCount * shape.MaxPoints]int32
 	for i := range links {
 		l := &links[i]
-		if l.b == Immovable {
+		colour := uncoloured
+		if l.b != Immovable {
+			colour = bits.TrailingZeros32(^(s.used[l.a] | s.used[l.b]))
+			s.used[l.b] |= 1 << colour
+		} else if free := ^s.used[l.a]; free != 0 {
 			// The last colours get the last word, which keeps a pile out of the ground.
-			if l.colour = int32(bits.Len32(^s.used[l.a])) - 1; l.colour < 0 {
-				l.colour = uncoloured
-			}
-		} else {
-			l.colour = int32(bits.TrailingZeros32(^(s.used[l.a] | s.used[l.b])))
-			s.used[l.b] |= 1 << l.colour
+			colour = bits.Len32(free) - 1
 		}
-		s.used[l.a] |= 1 << l.colour
-		next[l.colour]++
+		s.used[l.a] |= 1 << colour
+		l.slot = int32(colour)*shape.MaxPoints + l.points - 1
+		slots[l.slot]++
 	}
-	for colour, count := range next {
-		next[colour] = s.colourStarts[colour]
-		s.colourStarts[colour+1] = s.colourStarts[colour] + count
+	var total int32
+	s.rowTotal = 0
+	for bucket, count := range slots {
+		slots[bucket], rows[bucket] = total, s.rowTotal
+		total, s.rowTotal = total+count, s.rowTotal+count*rowCount(int32(bucket%shape.MaxPoints+1))
+		s.colourStarts[bucket/shape.MaxPoints+1] = total
 	}
-	for _, l := range links {
-		s.coloured[next[l.colour]] = l
-		next[l.colour]++
+	for i := range links {
+		l := &links[i]
+		bucket := l.slot
+		l.slot, l.firstRow = slots[bucket], rows[bucket]
+		slots[bucket]++
+		rows[bucket] += rowCount(l.points)
 	}
 }
 

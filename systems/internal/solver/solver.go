@@ -3,11 +3,14 @@ package solver
 const (
 	// An island with more contacts than this is split by colour.
 	maxSmallIsland = 256
-	// A small island is relaxed until no pass changes a speed by more than settled,
-	// in metres a second, or for smallPasses. A large one gets largePasses.
-	settled     = 5e-4
-	smallPasses = 24
-	largePasses = 8
+	// An island is relaxed until a pass changes no speed by more than settled, in
+	// metres a second, shared among its contacts; or for maxPasses.
+	settled   = 1e-3
+	maxPasses = 24
+	// Large islands get as many passes as fit in this many visits to a contact,
+	// and at least minPasses.
+	largeBudget = 1 << 17
+	minPasses   = 8
 	pushPasses  = 3
 
 	contactsPerTask = 128
@@ -30,29 +33,19 @@ type Solver struct {
 
 	rate float32 // steps a second
 	islands
-	large   batch
+	trends  []trend // by body
 	scratch []batch // by worker, for one small island
-
-	stage    stage
-	from, to int // the constraints of large that the stage covers
+	large   large
 
 	smallJob, largeJob func(task, worker int)
 }
 
+// batch is contacts that are solved together.
 type batch struct {
 	constraints []constraint
 	rows        []row
+	bodies      []int32
 }
-
-type stage uint8
-
-const (
-	preparing stage = iota
-	warming
-	relaxing
-	finishing
-	pushing
-)
 
 // New returns a solver with no bodies.
 func New() *Solver {
@@ -65,9 +58,11 @@ func New() *Solver {
 // them to Motions and records them in the contacts.
 func (s *Solver) Solve(groups [][]Contact, seconds float32, workers Workers) {
 	s.rate = 1 / seconds
-	s.Pushes = zeroed(s.Pushes, len(s.Motions))
+	s.Pushes, s.trends = zeroed(s.Pushes, len(s.Motions)), zeroed(s.trends, len(s.Motions))
 	for len(s.scratch) < workers.Count() {
-		s.scratch = append(s.scratch, batch{make([]constraint, maxSmallIsland), make([]row, maxSmallIsland*maxRows)})
+		s.scratch = append(s.scratch, batch{
+			make([]constraint, maxSmallIsland), make([]row, maxSmallIsland*maxRows), make([]int32, 0, maxSmallIsland+1),
+		})
 	}
 	s.partition(groups, len(s.Motions))
 	workers.Each(len(s.tasks)-1, s.smallJob)
@@ -83,94 +78,39 @@ func (s *Solver) solveSmallIslands(task, worker int) {
 }
 
 func (s *Solver) solveIsland(contacts []*Contact, scratch *batch) {
-	constraints, rows := scratch.constraints[:len(contacts)], scratch.rows
+	constraints, rows, bodies := scratch.constraints[:len(contacts)], scratch.rows, scratch.bodies
 	var first int32
 	for i, c := range contacts {
-		k := &constraints[i]
-		k.contact, k.first, k.points = c, first, c.Count
+		constraints[i].first = first
 		first += rowCount(c.Count)
-		s.prepare(k, rows)
+		s.prepare(c, &constraints[i], rows)
+		bodies = s.enlist(s.enlist(bodies, c.A), c.B)
 	}
 	for i := range constraints {
 		constraints[i].warm(s.Motions, rows)
 	}
-	for range smallPasses {
-		var worst float32
+	s.startTrends(bodies)
+
+	var momentum, last float32
+	for pass := 1; ; pass++ {
+		var change progress
 		for i := range constraints {
-			k := &constraints[i]
-			worst = max(worst, k.relax(s.Motions, rows)*(k.inverseA+k.inverseB))
+			constraints[i].relax(s.Motions, rows, momentum, &change)
 		}
-		if worst < settled {
+		if change.settled(len(contacts)) || pass == maxPasses {
 			break
 		}
+		momentum, last = change.momentum(last), change.energy
+		s.followTrends(bodies, momentum)
 	}
+
 	overlaps := false
-	for i := range constraints {
-		overlaps = s.finish(&constraints[i], rows) || overlaps
+	for i, c := range contacts {
+		overlaps = s.finish(c, &constraints[i], rows) || overlaps
 	}
 	for pass := 0; overlaps && pass < pushPasses; pass++ {
 		for i := range constraints {
 			constraints[i].push(s.Pushes, rows)
-		}
-	}
-}
-
-func (s *Solver) solveLargeIslands(workers Workers) {
-	s.large.constraints = resized(s.large.constraints, len(s.coloured))
-	var first int32
-	for i, l := range s.coloured {
-		k := &s.large.constraints[i]
-		k.contact, k.first, k.points = l.contact, first, l.points
-		first += rowCount(l.points)
-	}
-	s.large.rows = resized(s.large.rows, int(first))
-
-	s.spread(preparing, 0, len(s.coloured), workers)
-	s.byColour(warming, workers)
-	for range largePasses {
-		s.byColour(relaxing, workers)
-	}
-	s.spread(finishing, 0, len(s.coloured), workers)
-	for range pushPasses {
-		s.byColour(pushing, workers)
-	}
-}
-
-func (s *Solver) byColour(stage stage, workers Workers) {
-	for colour := range colourCount {
-		from, to := int(s.colourStarts[colour]), int(s.colourStarts[colour+1])
-		if colour == uncoloured {
-			s.run(stage, from, to)
-		} else if from < to {
-			s.spread(stage, from, to, workers)
-		}
-	}
-}
-
-func (s *Solver) spread(stage stage, from, to int, workers Workers) {
-	s.stage, s.from, s.to = stage, from, to
-	workers.Each((to-from+contactsPerTask-1)/contactsPerTask, s.largeJob)
-}
-
-func (s *Solver) runStage(task, _ int) {
-	from := s.from + task*contactsPerTask
-	s.run(s.stage, from, min(from+contactsPerTask, s.to))
-}
-
-func (s *Solver) run(stage stage, from, to int) {
-	constraints, rows := s.large.constraints[from:to], s.large.rows
-	for i := range constraints {
-		switch k := &constraints[i]; stage {
-		case preparing:
-			s.prepare(k, rows)
-		case warming:
-			k.warm(s.Motions, rows)
-		case relaxing:
-			k.relax(s.Motions, rows)
-		case finishing:
-			s.finish(k, rows)
-		case pushing:
-			k.push(s.Pushes, rows)
 		}
 	}
 }

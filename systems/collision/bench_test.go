@@ -1,0 +1,130 @@
+//go:build unix
+
+package collision
+
+import (
+	"fmt"
+	"runtime"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/heartland-sim/heartland/ecs"
+)
+
+func cpuTime(b *testing.B) time.Duration {
+	var usage syscall.Rusage
+	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
+		b.Fatal(err)
+	}
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
+// benchmarkBodies times simulated seconds 1 to 6.
+func benchmarkBodies(b *testing.B, fill func(*scene) []ecs.Entity) {
+	const ticks = 55
+	for _, workers := range []int{1, 2} {
+		b.Run(fmt.Sprint("workers=", workers), func(b *testing.B) {
+			var mean, worst, contacts float64
+			var cpu time.Duration
+			for range b.N {
+				b.StopTimer()
+				s := newScene(b, options{ground: hills, workers: workers, noSleep: true})
+				bodies := fill(s)
+				s.run(1)
+				cpu -= cpuTime(b)
+				b.StartTimer()
+				for range ticks {
+					s.step()
+					stats := s.system.Stats()
+					mean, worst = mean+float64(stats.MeanPenetration), max(worst, float64(stats.WorstPenetration))
+					contacts += float64(stats.Contacts)
+				}
+				b.StopTimer()
+				cpu += cpuTime(b)
+				for _, e := range bodies {
+					if s.clearance(e) < 0.15 {
+						b.Fatalf("a body is in the ground at %v", s.at(e))
+					}
+				}
+			}
+			total := float64(b.N * ticks)
+			if mean/total > 0.02 {
+				b.Errorf("the mean penetration is %v m", mean/total)
+			}
+			b.ReportMetric(b.Elapsed().Seconds()*1000/total, "ms/tick")
+			b.ReportMetric(cpu.Seconds()*1000/total, "cpu-ms/tick")
+			b.ReportMetric(1000*mean/total, "mean-mm")
+			b.ReportMetric(1000*worst, "worst-mm")
+			b.ReportMetric(contacts/total, "contacts")
+		})
+	}
+}
+
+func BenchmarkScatter(b *testing.B) {
+	benchmarkBodies(b, func(s *scene) []ecs.Entity { return s.scatter(10000) })
+}
+
+func BenchmarkPile(b *testing.B) {
+	benchmarkBodies(b, func(s *scene) []ecs.Entity { return s.pile(10000, 32) })
+}
+
+// circulate times collision alone while movers go back and forth.
+func (s *scene) circulate(b *testing.B, movers []ecs.Entity) {
+	s.run(3)
+	b.ResetTimer()
+	for n := range b.N {
+		b.StopTimer()
+		for i := 0; n%100 == 99 && i < len(movers); i++ {
+			s.Velocity.Set(movers[i], s.velocity(movers[i]).Mul(-1))
+		}
+		s.moveKinematics()
+		b.StartTimer()
+		s.collide()
+	}
+}
+
+func BenchmarkStill(b *testing.B) {
+	for _, prims := range []int{1000, 1000000} {
+		b.Run(fmt.Sprint("prims=", prims), func(b *testing.B) {
+			s := newScene(b, options{workers: 2, noSleep: true})
+			s.build(prims / 10)
+			s.traffic(100, true)
+			s.scatter(100)
+			s.run(3)
+			for b.Loop() {
+				s.step()
+			}
+		})
+	}
+}
+
+func BenchmarkFirstTick(b *testing.B) {
+	const prims = 100000
+	var before, after runtime.MemStats
+	for range b.N {
+		b.StopTimer()
+		s := newScene(b, options{})
+		s.build(prims / 10)
+		runtime.GC()
+		runtime.ReadMemStats(&before)
+		b.StartTimer()
+		s.step()
+		b.StopTimer()
+		runtime.GC()
+		runtime.ReadMemStats(&after)
+		runtime.KeepAlive(s)
+	}
+	b.ReportMetric(float64(after.HeapAlloc-before.HeapAlloc)/prims, "B/prim")
+}
+
+func BenchmarkSolidMovers(b *testing.B) {
+	s := newScene(b, options{workers: 2})
+	s.scatter(2000)
+	s.circulate(b, s.traffic(20000, true))
+}
+
+func BenchmarkPhantomMovers(b *testing.B) {
+	s := newScene(b, options{workers: 2})
+	s.circulate(b, s.traffic(100000, false))
+}

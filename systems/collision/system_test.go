@@ -1,0 +1,260 @@
+package collision
+
+import (
+	"math"
+	"math/rand/v2"
+	"runtime"
+	"testing"
+
+	"github.com/heartland-sim/heartland/ecs"
+	"github.com/heartland-sim/heartland/systems/component"
+)
+
+func TestSameStateAtAnyWorkerCount(t *testing.T) {
+	var want uint64
+	for _, workers := range []int{1, 2, 8} {
+		s := newScene(t, options{ground: hills, workers: workers})
+		s.build(100)
+		s.traffic(100, true)
+		s.scatter(300)
+		pile := s.pile(640, 8)
+		s.body(v3{120, 120, 32}, box(3, 0.3, 0.3), ball(1).at(1.5, 0, 0), ball(1).at(-1.5, 0, 0))
+		s.mover(v3{112, 120, 22}, v3{3, 0, 0}, box(0.5, 3, 6))
+		s.run(2)
+		s.World.Destroy(pile[0])
+		s.run(1)
+		if got := s.World.Hash(); workers == 1 {
+			want = got
+		} else if got != want {
+			t.Errorf("the hash is %x with %d workers and %x with one", got, workers, want)
+		}
+	}
+}
+
+func TestSteadyTickAllocatesNothing(t *testing.T) {
+	s := newScene(t, options{workers: 3})
+	s.build(50)
+	var movers, kicked []ecs.Entity
+	for i := range 400 {
+		x, y := 20+4*float32(i%20), 20+4*float32(i/20)
+		s.static(v3{x, y, level + 0.1}, box(2, 2, 0.2), cube(0.2).at(1, 1, 0.2))
+		kicked = append(kicked, s.body(v3{x, y, level + 0.45}, boxOrBall(i)))
+		movers = append(movers, s.mover(v3{x, y, level + 3}, v3{0.5, 0, 0}, cube(1)))
+	}
+	for i := range 300 { // one island, large enough to be coloured
+		kicked = append(kicked, s.body(v3{150 + 0.51*float32(i%20), 150 + 0.51*float32(i/20), level + 0.25}, cube(0.5)))
+	}
+	var slept, woke int
+	cycle := func() {
+		for _, e := range kicked {
+			s.Velocity.Set(e, v3{0, 0, 0.9})
+		}
+		for _, e := range movers {
+			s.Velocity.Set(e, s.velocity(e).Mul(-1))
+		}
+		s.step()
+		woke = s.system.Stats().AwakeBodies
+		s.run(1)
+		slept = woke - s.system.Stats().AwakeBodies
+	}
+	for range 6 {
+		cycle()
+	}
+	// testing.AllocsPerRun would leave the workers one processor.
+	least := uint64(math.MaxUint64)
+	var before, after runtime.MemStats
+	for range 3 { // the runtime's own allocations come and go
+		runtime.ReadMemStats(&before)
+		cycle()
+		runtime.ReadMemStats(&after)
+		least = min(least, after.Mallocs-before.Mallocs)
+	}
+	if least > 0 || woke != len(kicked) || slept != len(kicked) {
+		t.Errorf("%d allocations while %d bodies woke and %d slept, want none while all %d do", least, woke, slept, len(kicked))
+	}
+}
+
+func (s *scene) wantSane(bodies []ecs.Entity) {
+	s.tb.Helper()
+	for _, e := range bodies {
+		sum := s.at(e).Len() + s.velocity(e).Len() + s.AngularVelocity.Get(e).Len()
+		if !(sum < 1e6) || !(math.Abs(float64(s.Rotation.Get(e).Len()-1)) < 1e-4) || s.clearance(e) < -0.001 {
+			s.tb.Fatalf("body %v is at %v, turned %v, moving at %v", e, s.at(e), *s.Rotation.Get(e), s.velocity(e))
+		}
+	}
+}
+
+func TestThousandBodiesAtOnePointSpreadOut(t *testing.T) {
+	s := newScene(t, options{workers: 2})
+	var bodies []ecs.Entity
+	for i := range 1000 {
+		bodies = append(bodies, s.body(v3{100, 100, 21}, boxOrBall(i)))
+	}
+	for range 44 {
+		s.step()
+		if got := s.system.Stats(); got.Pairs > 1000*maxBodyPairs || got.Contacts > 1000*(maxBodyContacts+4) {
+			t.Fatalf("the work is not bounded: %+v", got)
+		}
+	}
+	s.wantSane(bodies)
+	if got := s.system.Stats(); got.MeanPenetration > 0.05 {
+		t.Errorf("the bodies are still inside each other: %+v", got)
+	}
+}
+
+func TestExtremesStayFinite(t *testing.T) {
+	for seed := range uint64(4) {
+		random := rand.New(rand.NewPCG(seed, 9))
+		between := func(low, high float64) float32 { return float32(low * math.Pow(high/low, random.Float64())) }
+		direction := func() v3 { return randomRotation(random).V }
+		size := func() float32 { return between(component.MinSize, component.MaxSize) }
+		s := newScene(t, options{ground: crags})
+		var bodies []ecs.Entity
+		for i := range 30 {
+			prims := []prim{box(size(), size(), size()).dense(between(1e-3, 1e7)).made(between(0.01, 255), random.Float32())}
+			if i%5 == 0 {
+				prims[0] = ball(size() / 4).dense(0)
+			} else if i%7 == 0 {
+				prims = append(prims, cube(component.MinSize).at(size(), 0, 0))
+			}
+			at := v3{128, 128, 30}.Add(direction().Mul(between(0.01, 10)))
+			var e ecs.Entity
+			if i%6 == 1 {
+				e = s.mover(at, v3{}, prims...)
+			} else {
+				e = s.body(at, prims...)
+				bodies = append(bodies, e)
+			}
+			s.Rotation.Set(e, randomRotation(random))
+			s.Velocity.Set(e, direction().Mul(between(0.1, 1000)))
+			s.AngularVelocity.Set(e, direction().Mul(between(0.1, 1000)))
+		}
+		s.static(v3{1e30, -1e30, 1e30}, cube(1))
+		s.body(v3{-1e30, 1e30, 0}, cube(1))
+		s.Velocity.Set(bodies[0], v3{3e38, 3e38, 0})
+		for range 11 {
+			s.step()
+			s.wantSane(bodies)
+		}
+	}
+}
+
+func TestHeavyBodyOnALightOne(t *testing.T) {
+	for _, ratio := range []float32{10, 100, 1e6} {
+		s := newScene(t, options{})
+		light := s.body(v3{100, 100, level + 0.5}, cube(1).dense(1))
+		heavy := s.body(v3{100, 100, level + 1.5}, cube(1).dense(ratio))
+		s.run(5)
+		s.wantSane([]ecs.Entity{light, heavy})
+		if ratio <= 100 {
+			s.near("the heavy body's height", s.clearance(heavy), 1.5, 0.01)
+			s.wantAsleep(true, light, heavy)
+		}
+	}
+}
+
+func TestTinyAndHugeBodiesRest(t *testing.T) {
+	s := newScene(t, options{})
+	s.static(v3{812, 100, 3000}, cube(256))
+	for e, want := range map[ecs.Entity]float32{
+		s.body(v3{10, 10, 21}, cube(0.001)): level + 0.0005, s.body(v3{12, 10, 21}, ball(0.001)): level + 0.0005,
+		s.body(v3{812, 100, 3130}, cube(1)): 3128.5, s.body(v3{880, 100, 3300}, box(100, 100, 256)): 3256,
+	} {
+		s.run(4)
+		s.near("height", s.at(e)[2], want, 0.0005+want/1e6)
+		s.wantAsleep(true, e)
+	}
+}
+
+// Every pair whose boxes overlap during a step must be found, whatever was edited before.
+func TestPairsAgreeWithBruteForce(t *testing.T) {
+	random := rand.New(rand.NewPCG(11, 12))
+	s := newScene(t, options{})
+	point := func() v3 { return v3{100 + 12*random.Float32(), 100 + 12*random.Float32(), level + 8*random.Float32()} }
+	var all []ecs.Entity
+	var checked int
+	for range 150 {
+		for range 4 {
+			p, velocity := box(0.2+random.Float32(), 0.2+random.Float32(), 0.5), randomRotation(random).V.Mul(6)
+			i := random.IntN(len(all) + 1)
+			switch action := random.IntN(8); {
+			case action == 0:
+				all = append(all, s.static(point(), p, p.at(1, 0, 0)))
+			case action == 1:
+				all = append(all, s.mover(point(), velocity.Mul(0.2), p))
+			case action < 4 || i == len(all):
+				all = append(all, s.body(point(), p))
+			case action == 4:
+				s.World.Destroy(all[i])
+			case action == 5:
+				s.Position.Set(all[i], point())
+			case action == 6:
+				s.Velocity.Set(all[i], velocity)
+			case !s.Solid.Remove(all[i]):
+				s.Solid.Add(all[i])
+			}
+		}
+		s.step()
+		checked += s.checkPairs(all)
+	}
+	if checked < 1000 {
+		t.Errorf("only %d pairs overlapped", checked)
+	}
+}
+
+// checkPairs looks at the last step of the tick.
+func (s *scene) checkPairs(all []ecs.Entity) (checked int) {
+	system := s.system
+	found := map[[2]ecs.Entity]bool{}
+	stepped := map[ecs.Entity]*body{}
+	for i := range system.bodies {
+		b := &system.bodies[i]
+		stepped[b.entity] = b
+		for _, p := range system.chunks[i/chunkSize].pairs[b.pairsFrom:b.pairsTo] {
+			var other ecs.Entity
+			if p.state == awake {
+				other = system.bodies[p.id].entity
+			} else {
+				other = system.index.proxies[p.id].entity
+			}
+			if found[[2]ecs.Entity{other, b.entity}] || found[[2]ecs.Entity{b.entity, other}] || !s.Solid.Has(other) {
+				s.tb.Fatalf("the pair of %v and %v is there twice, or is not solid", b.entity, other)
+			}
+			found[[2]ecs.Entity{b.entity, other}] = true
+		}
+	}
+	for e, b := range stepped {
+		for _, other := range all {
+			if other == e || !s.Solid.Has(e) || !s.Solid.Has(other) {
+				continue
+			}
+			box := system.bounds(other)
+			if o := stepped[other]; o != nil {
+				box = o.swept
+			}
+			if b.asleep || !box.Overlaps(&b.swept) {
+				continue
+			}
+			if checked++; !found[[2]ecs.Entity{e, other}] && !found[[2]ecs.Entity{other, e}] {
+				s.tb.Fatalf("tick %d: no pair for %v and %v", s.tick.Number, e, other)
+			}
+		}
+	}
+	return checked
+}
+
+func TestPartsAreReadOnlyNearBodies(t *testing.T) {
+	s := newScene(t, options{})
+	s.build(200)
+	var floor []prim
+	for i := range 255 {
+		floor = append(floor, box(1, 1, 0.2).at(float32(i%16), float32(i/16), 0))
+	}
+	s.static(v3{100, 100, 30}, floor...)
+	e := s.body(v3{107.5, 107.5, 31}, cube(1))
+	s.run(1)
+	s.near("height", s.at(e)[2], 30.6, 0.005)
+	s.near("linksets read", float32(len(s.system.colliders.borrowed)), 1, 0)
+	s.run(5)
+	s.near("linksets kept after the body slept", float32(len(s.system.colliders.borrowed)), 0, 0)
+}
