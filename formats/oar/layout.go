@@ -27,6 +27,10 @@ type layout struct {
 type survey struct {
 	layout
 	surelyRegion, inventory bool
+	// found says that wrapper holds an archive.xml. If that is at fault, an outer one may yet
+	// take its place.
+	found        bool
+	controlFault error
 	// shared is the folder, with its final slash, that every file so far lies in.
 	shared  string
 	started bool
@@ -40,9 +44,11 @@ func findLayout(ctx context.Context, src source) (*layout, error) {
 		return nil, err
 	}
 	switch {
+	case s.controlFault != nil:
+		return nil, s.controlFault
 	case s.inventory && !s.surelyRegion:
 		return nil, &fault{cause: ErrInventoryArchive}
-	case s.manifest == nil:
+	case !s.found:
 		return nil, &fault{cause: fmt.Errorf("%w: it has no %s", ErrNotArchive, controlName)}
 	}
 	s.byDir = map[string]*Region{}
@@ -64,13 +70,11 @@ func (s *survey) visit(m member) error {
 	if !m.isFolder() {
 		s.narrowShared(dir)
 	}
-	if base == controlName && folder == "" && (s.manifest == nil || len(dir) < len(s.wrapper)) {
-		if err := s.readControl(m, dir); err != nil {
-			return err
-		}
+	if base == controlName && folder == "" && (!s.found || len(dir) < len(s.wrapper)) {
+		s.found, s.wrapper, s.controlFault = true, dir, s.readControl(m)
 	}
 	// A file outside the wrapper means that an outer archive.xml may yet come.
-	if s.manifest != nil && s.shared == s.wrapper && (s.surelyRegion || s.inventory) {
+	if s.found && s.shared == s.wrapper && (s.surelyRegion || s.inventory || s.controlFault != nil) {
 		return errSurveyed
 	}
 	return nil
@@ -85,7 +89,7 @@ func (s *survey) narrowShared(dir string) {
 	}
 }
 
-func (s *survey) readControl(m member, dir string) error {
+func (s *survey) readControl(m member) error {
 	data, err := m.readAll(MaxDocumentSize)
 	if err != nil {
 		return err
@@ -94,7 +98,7 @@ func (s *survey) readControl(m member, dir string) error {
 	if err != nil {
 		return &fault{m.name, err}
 	}
-	s.manifest, s.wrapper, s.surelyRegion = manifest, dir, s.surelyRegion || surelyRegion
+	s.manifest, s.surelyRegion = manifest, s.surelyRegion || surelyRegion
 	return nil
 }
 

@@ -37,14 +37,14 @@ func (s *tarSource) walk(ctx context.Context, visit func(member) error) error {
 	if err != nil {
 		return &fault{cause: explain(err)}
 	}
-	stream := &meter{ctx: ctx, from: unpacked, count: new(atomic.Int64)}
+	stream := &tarStream{meter: meter{ctx: ctx, from: unpacked, count: new(atomic.Int64)}}
 	archive := tar.NewReader(stream)
 	previous := ""
 	for entries := int64(1); ; entries++ {
-		headerAt := (stream.count.Load() + tarBlock - 1) / tarBlock * tarBlock
+		stream.headerAt = (stream.count.Load() + tarBlock - 1) / tarBlock * tarBlock
 		header, err := archive.Next()
 		if errors.Is(err, io.EOF) {
-			err = checkEnd(stream, headerAt)
+			err = stream.checkEnd()
 			if err == nil {
 				return nil
 			}
@@ -99,10 +99,28 @@ func cleanName(name string) string {
 	return name
 }
 
+// tarStream watches the bytes that archive/tar reads, since that reports several kinds of
+// truncation as a clean end.
+type tarStream struct {
+	meter
+	// headerAt is where the next header or the end marker starts, and firstByte is the byte there.
+	headerAt  int64
+	firstByte byte
+}
+
+func (stream *tarStream) Read(p []byte) (int, error) {
+	at := stream.headerAt - stream.count.Load()
+	n, err := stream.meter.Read(p)
+	if at >= 0 && at < int64(n) {
+		stream.firstByte = p[at]
+	}
+	return n, err
+}
+
 // checkEnd wants an end marker, since a tar cut between entries looks whole without it. Reading on
 // to the end of the stream makes gzip check its trailer.
-func checkEnd(stream *meter, markerAt int64) error {
-	if stream.count.Load() < markerAt+tarBlock {
+func (stream *tarStream) checkEnd() error {
+	if stream.count.Load() < stream.headerAt+tarBlock || stream.firstByte != 0 {
 		return io.ErrUnexpectedEOF
 	}
 	ended, err := skipZeros(bufio.NewReader(stream))

@@ -97,7 +97,7 @@ func (p *Parser) buildPart(text []byte, l *linkset.Linkset) linkset.Part {
 			Velocity: v.velocity, AngularVelocity: v.angularVelocity, Acceleration: v.acceleration,
 			Buoyancy: v.buoyancy, AxisLocks: v.axisLocks,
 		}
-		if !sameBits(&v.position, &l.Position) && v.position != (mgl32.Vec3{}) {
+		if !sameBits(&v.position, &l.Position) {
 			shadowed.Position = v.position
 		}
 	}

@@ -65,7 +65,7 @@ func (v *partValues) load(l *linkset.Linkset, index int) (err error) {
 		v.buoyancy, v.axisLocks = l.Buoyancy, l.AxisLocks
 	} else {
 		v.parentID = 1
-		if own.Position != (mgl32.Vec3{}) {
+		if !sameBits(&own.Position, &mgl32.Vec3{}) {
 			v.position = own.Position
 		}
 		v.velocity, v.angularVelocity, v.acceleration = own.Velocity, own.AngularVelocity, own.Acceleration

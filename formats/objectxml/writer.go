@@ -2,6 +2,7 @@ package objectxml
 
 import (
 	"encoding/base64"
+	"math"
 	"reflect"
 	"strconv"
 
@@ -105,8 +106,13 @@ func (w *writer) value(source any) {
 
 // isDefault compares through two pointers of one type.
 func isDefault(value, blank any) bool {
-	if items, ok := value.(*[]linkset.Item); ok {
-		return len(*items) == 0
+	switch v := value.(type) {
+	case *[]linkset.Item:
+		return len(*v) == 0
+	case *mgl32.Vec3:
+		return sameBits(v, blank.(*mgl32.Vec3))
+	case *float32:
+		return math.Float32bits(*v) == math.Float32bits(*blank.(*float32))
 	}
 	return reflect.ValueOf(value).Elem().Equal(reflect.ValueOf(blank).Elem())
 }
