@@ -120,7 +120,9 @@ func (p *Parser) begin(data []byte) (root tag) {
 	var err error
 	if p.src, err = xmltext.ToUTF8(data); err != nil {
 		p.fail(&root, err)
-	} else if p.skipFiller(&root); p.pos == len(p.src) || p.src[p.pos] != '<' {
+	} else if p.skipFiller(&root); p.pos == len(p.src) {
+		p.fail(&root, errors.New("the document is empty"))
+	} else if p.src[p.pos] != '<' {
 		p.fail(&root, errors.New("this is not XML"))
 	} else {
 		p.startTag(&root)

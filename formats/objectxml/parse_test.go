@@ -148,7 +148,8 @@ func TestResultsDoNotAliasTheInput(t *testing.T) {
 
 func TestErrorsNameElementAndCause(t *testing.T) {
 	for _, c := range []struct{ document, element, cause string }{
-		{"", "", "not XML"},
+		{"", "", "empty"},
+		{"{}", "", "not XML"},
 		{"<!DOCTYPE x>" + sample, "", "not the start of an element"},
 		{sample + sample, "", "more after the root"},
 		{"<LandData/>", "LandData", "expected a SceneObjectGroup"},

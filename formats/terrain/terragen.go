@@ -34,8 +34,9 @@ func decodeTerragen(data []byte) (*Heightmap, error) {
 		case "YPTS":
 			height = first
 		case "ALTW":
-			// SIZE is the side less one, but OpenSimulator writes the side itself.
-			if len(rest) >= 2*(side+1)*(side+1) {
+			// SIZE is the side less one, but OpenSimulator writes the side itself, which shows in
+			// where the samples end.
+			if end := 2 * side * side; end > len(rest) || !hasPrefix(rest[end:], "EOF ") {
 				side++
 			}
 			if width == 0 || height == 0 {
