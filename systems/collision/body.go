@@ -76,15 +76,19 @@ func (s *System) gatherWoken() {
 	}
 	x.woken = x.woken[:0]
 
-	s.solver.Masses = slices.Grow(s.solver.Masses, max(len(s.bodies)-len(s.solver.Masses), 0))[:len(s.bodies)]
+	s.solver.Masses = resized(s.solver.Masses, len(s.bodies))
+	s.broad.swept = resized(s.broad.swept, len(s.bodies))
 	chunks := (len(s.bodies) + chunkSize - 1) / chunkSize
-	s.chunks = slices.Grow(s.chunks, max(chunks-len(s.chunks), 0))[:chunks]
+	s.chunks = resized(s.chunks, chunks)
 	for parity := range s.contacts {
 		for len(s.contacts[parity]) < chunks {
 			s.contacts[parity] = append(s.contacts[parity], make([]solver.Contact, 0, 2*chunkSize))
 		}
 	}
 }
+
+// resized keeps the elements, even those past the old length.
+func resized[T any](s []T, length int) []T { return slices.Grow(s[:0], length)[:length] }
 
 func (s *System) addBody(c *collider, motion solver.Motion) {
 	c.usedAt, motion.Angular = s.ticks, c.unlocked(motion.Angular)

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/heartland-sim/heartland/systems/internal/bvh"
+	"github.com/heartland-sim/heartland/systems/internal/vec"
 )
 
 const (
@@ -31,7 +32,8 @@ type pair struct {
 // pair. That is the smaller, so a raft with a crowd on it owns none.
 type broadPhase struct {
 	tree   bvh.Tree
-	ranks  []uint64 // by body
+	ranks  []uint64  // by body
+	swept  []vec.Box // by body: a dense copy, since most pairs get no further
 	afresh bool
 }
 

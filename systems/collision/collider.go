@@ -36,6 +36,7 @@ type collider struct {
 	radius, lever float32
 	thinnest      float32 // the least inner radius of a part
 	entity        ecs.Entity
+	gravity       float32 // the upward acceleration
 	parts         []part
 	single        [1]part
 
@@ -46,10 +47,12 @@ type collider struct {
 	usedAt   uint64   // the last tick that needed it
 
 	mass
-	component.Body
-	solid bool
+	locked component.Axes
+	solid  bool
 	// rest is how long the body has been still, in seconds.
 	rest float32
+	// strayed bounds how far any point has moved since the ground was searched.
+	strayed float32
 	// Where the contacts that the body owned in step contactStep are.
 	contactStep                          uint64
 	contactChunk, contactFrom, contactTo int32
@@ -101,7 +104,8 @@ func (s *System) newCollider(linkset ecs.Entity) *collider {
 		}
 	}
 	if settings := t.Body.Get(linkset); settings != nil {
-		c.Body, c.solid = *settings, t.Solid.Has(linkset)
+		c.locked, c.solid = settings.Locked, t.Solid.Has(linkset)
+		c.gravity = -gravity * max(-maxGravityScale, min(settings.GravityScale, maxGravityScale))
 		c.weigh()
 	}
 	c.measure(&s.builder)
@@ -158,7 +162,7 @@ func (s *System) motion(linkset ecs.Entity) solver.Motion {
 }
 
 func (c *collider) setPose(root vec.V3, rotation vec.Quat) {
-	c.root, c.rotation = root, rotation
+	c.root, c.rotation, c.strayed = root, rotation, maxStray
 	c.axes.SetRotation(rotation)
 	c.center = root.Add(c.axes.Apply(c.centroid))
 }

@@ -3,7 +3,6 @@ package collision
 import (
 	"math"
 	"math/bits"
-	"slices"
 
 	"github.com/go-gl/mathgl/mgl32"
 
@@ -46,7 +45,7 @@ func (e *edges) stopKinematics(tick *systems.Tick) (count int) {
 	for table := range e.kinematic.Tables {
 		rows := table.Len()
 		words := (rows + rowsPerWord - 1) / rowsPerWord
-		e.positions, e.strays = vec.View(e.tables.Position.Read(table)), slices.Grow(e.strays[:0], words)[:words]
+		e.positions, e.strays = vec.View(e.tables.Position.Read(table)), resized(e.strays, words)
 		tick.Workers.Each((rows+rowsPerTask-1)/rowsPerTask, e.scanJob)
 
 		entities, velocities := table.Entities(), vec.View(e.tables.Velocity.Read(table))

@@ -33,13 +33,8 @@ func shortened(v vec.V3, limit float32) vec.V3 {
 	return vec.V3{}
 }
 
-// fall is the upward speed that gravity adds in some seconds.
-func (c *collider) fall(seconds float32) float32 {
-	return -gravity * seconds * max(-maxGravityScale, min(c.GravityScale, maxGravityScale))
-}
-
 // sag is how far gravity alone moves the collider in a step.
-func (c *collider) sag(seconds float32) float32 { return vec.Abs(c.fall(seconds)) * seconds }
+func (c *collider) sag(seconds float32) float32 { return vec.Abs(c.gravity) * seconds * seconds }
 
 // begin starts a step for a chunk's bodies.
 func (s *System) begin(chunk, _ int) {
@@ -62,7 +57,8 @@ func (s *System) begin(chunk, _ int) {
 func (s *System) beginBody(i int) {
 	b, motion, mass := &s.bodies[i], &s.solver.Motions[i], &s.solver.Masses[i]
 	b.sweep(*motion, s.seconds, contactMargin/2+b.sag(s.seconds))
-	mass.Inverse, mass.Fall = b.inverseMass, vec.V3{Z: b.fall(s.seconds)}
+	s.broad.swept[i] = b.swept
+	mass.Inverse, mass.Fall = b.inverseMass, vec.V3{Z: b.gravity * s.seconds}
 	b.regionInertia(&mass.InverseInertia)
 	motion.Linear.Z += mass.Fall.Z
 }
@@ -89,7 +85,7 @@ func (s *System) integrate(chunk, _ int) {
 		s.solver.Motions[i] = motion
 
 		b.rest += s.seconds
-		if lifted || !touching && b.GravityScale != 0 && !b.atEdge || velocity.Len()+spin.Len()*max(b.radius, 0.05) > stillSpeed {
+		if lifted || !touching && b.gravity != 0 && !b.atEdge || velocity.Len()+spin.Len()*max(b.radius, 0.05) > stillSpeed {
 			b.rest = 0
 		}
 		b.move = vec.V3{}
@@ -109,6 +105,7 @@ func slowed(v vec.V3, by float32) vec.V3 {
 
 // advance moves the centre of mass and turns the body about it.
 func (c *collider) advance(move, turn vec.V3) {
+	c.strayed += move.Len() + turn.Len()*c.radius
 	if turn == (vec.V3{}) {
 		c.root = c.root.Add(move)
 		c.center = c.root.Add(c.axes.Apply(c.centroid))

@@ -28,7 +28,7 @@ type mass struct {
 func (c *collider) weigh() {
 	if len(c.parts) == 0 {
 		c.parts = append(c.parts, part{Solid: shape.Solid{Kind: shape.Sphere, Half: vec.Splat(standInRadius)}, friction: 1})
-		c.inverseMass, c.solid, c.Locked = 1, false, allAxes
+		c.inverseMass, c.solid, c.locked = 1, false, allAxes
 		return
 	}
 	var total float64
@@ -68,7 +68,7 @@ const allAxes = component.AxisX | component.AxisY | component.AxisZ
 
 // regionInertia writes the inverse inertia in region axes, less what locks take away.
 func (c *collider) regionInertia(out *vec.Mat3) {
-	if c.Locked&allAxes == allAxes {
+	if c.locked&allAxes == allAxes {
 		*out = vec.Mat3{}
 		return
 	}
@@ -77,12 +77,12 @@ func (c *collider) regionInertia(out *vec.Mat3) {
 	} else {
 		out.SetTurned(&c.inverseInertia, &c.axes)
 	}
-	if c.Locked == 0 {
+	if c.locked == 0 {
 		return
 	}
 	for k := range 3 {
 		// The lock answers with whatever torque cancels the spin about its axis.
-		if column := out.Column(k); c.Locked&(1<<k) != 0 && column.Axis(k) > 0 {
+		if column := out.Column(k); c.locked&(1<<k) != 0 && column.Axis(k) > 0 {
 			share := column.Scale(-1 / column.Axis(k))
 			out.X, out.Y, out.Z = out.X.Plus(share, column.X), out.Y.Plus(share, column.Y), out.Z.Plus(share, column.Z)
 		}
@@ -91,13 +91,13 @@ func (c *collider) regionInertia(out *vec.Mat3) {
 
 // unlocked is what the locks leave of a spin.
 func (c *collider) unlocked(spin vec.V3) vec.V3 {
-	if c.Locked&component.AxisX != 0 {
+	if c.locked&component.AxisX != 0 {
 		spin.X = 0
 	}
-	if c.Locked&component.AxisY != 0 {
+	if c.locked&component.AxisY != 0 {
 		spin.Y = 0
 	}
-	if c.Locked&component.AxisZ != 0 {
+	if c.locked&component.AxisZ != 0 {
 		spin.Z = 0
 	}
 	return spin

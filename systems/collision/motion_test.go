@@ -236,6 +236,22 @@ func TestBotWalksOverHillsAndAlongAWall(t *testing.T) {
 	}
 }
 
+func TestBotSlidesAlongAWallOfManyPrims(t *testing.T) {
+	for _, speed := range []float32{0.7, 2.2, 5} {
+		s := newScene(t, options{})
+		for y := range 60 {
+			s.static(v3{120, 50 + float32(y), 25}, box(0.2, 1, 4))
+			s.static(v3{119, 50 + float32(y), 23}, box(2, 1, 0.2))
+		}
+		bot := s.bot(v3{119.6, 51, 24.05})
+		for range 110 {
+			s.walk(bot, speed, speed)
+			s.step()
+		}
+		s.near("distance from its place", s.at(bot).Sub(v3{119.675, 51 + 10*speed, 24.05}).Len(), 0, 0.02)
+	}
+}
+
 func TestPhantomsAndBodiesWithoutShape(t *testing.T) {
 	s := newScene(t, options{})
 	nothing := cube(1)

@@ -13,6 +13,8 @@ const (
 	contactMargin = 0.02
 	// The overlap that is left alone; thin parts get less.
 	maxSlop = 0.0005
+	// A body keeps its contacts with the ground until it has moved this far.
+	maxStray = 0.0001
 
 	groundFriction    = 0.3
 	groundRestitution = 0.001
@@ -29,6 +31,16 @@ const (
 type tally struct {
 	pairs, overlaps int
 	depth, worst    float32
+}
+
+func (t *tally) count(c *solver.Contact) {
+	var depth float32
+	for i := range c.Count {
+		depth = max(depth, -c.Points[i].Gap)
+	}
+	if depth > 0 {
+		t.overlaps, t.depth, t.worst = t.overlaps+1, t.depth+depth, max(t.worst, depth)
+	}
 }
 
 // narrowPhase is one worker's scratch space. Solids and manifolds are in region
@@ -68,6 +80,16 @@ func (s *System) findContacts(chunk, worker int) {
 func (s *System) touchGround(n *narrowPhase, body int32) {
 	a := s.bodies[body].collider
 	motion := a.motion.Linear.Scale(s.seconds)
+	if len(n.previous) > 0 && a.strayed+motion.Len()+a.turn(s.seconds)*a.radius < min(maxStray, a.thinnest/16) {
+		// The ground's contacts come first.
+		for ; len(n.previous) > 0 && n.previous[0].Key>>32 == groundKey; n.previous = n.previous[1:] {
+			n.previous[0].A = body
+			n.contacts = append(n.contacts, n.previous[0])
+			n.tally.count(&n.previous[0])
+		}
+		return
+	}
+	a.strayed = 0
 	margin := contactMargin + a.turn(s.seconds)*a.lever + a.sag(s.seconds)
 	for i := range a.parts {
 		p := &a.parts[i]
@@ -90,6 +112,9 @@ func (s *System) touchPairs(n *narrowPhase, body int32, pairs []pair) {
 		other, room := int32(solver.Immovable), &fixedRoom
 		switch p.state {
 		case awake:
+			if !a.swept.Overlaps(&s.broad.swept[p.id]) {
+				continue
+			}
 			b, other, room = s.bodies[p.id].collider, p.id, &bodyRoom
 		case asleep: // had they touched, it would be awake
 			continue
@@ -124,15 +149,10 @@ func (n *narrowPhase) add(m *shape.Manifold, a, b int32, key uint64) *solver.Con
 	n.contacts = append(n.contacts, solver.Contact{})
 	c := &n.contacts[len(n.contacts)-1]
 	c.A, c.B, c.Key, c.Normal, c.Count = a, b, key, m.Normal, int32(m.Count)
-	var depth float32
 	for i := range m.Count {
 		c.Points[i].Anchor, c.Points[i].Gap = m.Points[i].Position.Sub(m.Shift), m.Points[i].Gap
-		depth = max(depth, -m.Points[i].Gap)
 	}
-	if depth > 0 {
-		n.tally.overlaps++
-		n.tally.depth, n.tally.worst = n.tally.depth+depth, max(n.tally.worst, depth)
-	}
+	n.tally.count(c)
 
 	// Contacts mostly come in the same order as before.
 	for range n.previous {

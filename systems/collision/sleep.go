@@ -21,7 +21,7 @@ func (s *System) sleepIslands() {
 	if s.noSleep {
 		return
 	}
-	s.restless = slices.Grow(s.restless[:0], len(s.bodies))[:len(s.bodies)]
+	s.restless = resized(s.restless, len(s.bodies))
 	clear(s.restless)
 	for i := range s.bodies {
 		if s.bodies[i].rest < sleepSeconds {
@@ -73,15 +73,16 @@ func (x *index) disturb(box vec.Box) {
 // wakeDisturbed spreads from box to overlapping box, so sleeping islands need no record.
 func (s *System) wakeDisturbed() {
 	x := &s.index
-	for i := 0; i < len(x.disturbed); i++ {
-		box := x.disturbed[i]
+	for len(x.disturbed) > 0 {
+		last := len(x.disturbed) - 1
+		box := x.disturbed[last]
+		x.disturbed = x.disturbed[:last]
 		x.sleepers.Search(&box, func(item *bvh.Item) {
 			if x.proxies[item.ID].collider.solid {
 				s.wake(item.ID)
 			}
 		})
 	}
-	x.disturbed = x.disturbed[:0]
 }
 
 // nudge handles a sleeper's row being written, or a body's tags being swapped. The

@@ -63,7 +63,7 @@ func TestSteadyTickAllocatesNothing(t *testing.T) {
 	// testing.AllocsPerRun would leave the workers one processor.
 	least := uint64(math.MaxUint64)
 	var before, after runtime.MemStats
-	for range 3 { // the runtime's own allocations come and go
+	for n := 0; n < 10 && least > 0; n++ { // the runtime's own allocations come and go
 		runtime.ReadMemStats(&before)
 		cycle()
 		runtime.ReadMemStats(&after)

@@ -38,6 +38,9 @@ func Collide(a, b *Solid, motion vec.V3, margin float32, m *Manifold) bool {
 			a.Center = start
 			return false
 		}
+		if advances == 0 && closing > max(best.gap, 0)+1e-5 && grazes(a, b, &best, motion) {
+			return false
+		}
 		if best.gap <= touching || closing <= best.gap || closing < seamHeight || advances == maxAdvances {
 			break
 		}
@@ -46,10 +49,8 @@ func Collide(a, b *Solid, motion vec.V3, margin float32, m *Manifold) bool {
 		a.Center = start.Add(shift)
 	}
 	m.Normal, m.Count = best.normal, 0
-	if closing <= max(best.gap, 0)+1e-5 || !grazes(a, b, &best, motion) {
-		touch(a, b, &best, margin+closing, m)
-		m.setShift(shift)
-	}
+	touch(a, b, &best, margin+closing, m)
+	m.setShift(shift)
 	a.Center = start
 	return m.Count > 0
 }
@@ -86,8 +87,8 @@ func grazes(a, b *Solid, best *axis, motion vec.V3) bool {
 	if best.gap < -seamHeight {
 		return false
 	}
-	lip := min(seamHeight, 0.1*min(a.OuterRadius(), b.OuterRadius()))
-	apart, level := a.Center.Sub(b.Center), 0.1*motion.Len()
+	apart, travel, size := a.Center.Sub(b.Center), motion.Len(), min(a.OuterRadius(), b.OuterRadius())
+	lip, level := min(seamHeight, 0.1*size), 0.1*travel
 	// Two boxes can meet at a corner with faces nearly parallel; that is no seam.
 	sameFace := float32(0.99999)
 	if a.Kind == b.Kind {
@@ -97,9 +98,13 @@ func grazes(a, b *Solid, best *axis, motion vec.V3) bool {
 		for i := 0; i < 3 && box.Kind == Box; i++ {
 			face := box.Axes.Column(i)
 			face = face.Scale(signed(1, face.Dot(apart)))
-			rise := face.Dot(motion)
-			if vec.Abs(rise) < level && face.Dot(best.normal) < sameFace &&
-				face.Dot(apart)-a.Reach(face)-b.Reach(face)+min(rise, 0) > -lip {
+			if face.Dot(best.normal) >= sameFace {
+				continue
+			}
+			gap, sink := face.Dot(apart)-a.Reach(face)-b.Reach(face), max(-face.Dot(motion), 0)
+			// A solid that is flush with a face and presses into it is taken to be held
+			// by the prim beside, as long as being wrong would not sink it far.
+			if sink < level && gap-sink > -lip || vec.Abs(gap) < lip && travel < size && sink < (a.InnerRadius()+b.InnerRadius())/2 {
 				return true
 			}
 		}

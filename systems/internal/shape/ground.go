@@ -9,6 +9,8 @@ const (
 	samePatch = 0.996
 	// A fast solid is tried at points this far apart along its path.
 	stride = 0.5
+	// This bounds the cells searched for a part that whirls on a long arm.
+	maxMargin = 2
 	// A box wider than a cell may have many points. Those within bearingGap get
 	// patches of their own, lest the far ones that do not yet touch crowd them out.
 	bearingGap = 0.002
@@ -24,6 +26,7 @@ type Ground struct {
 	base   float32
 	wide   bool
 	margin float32
+	reach  float32 // no point farther from the ground matters
 	motion vec.V3
 
 	count     int
@@ -44,15 +47,16 @@ type patch struct {
 // until the next call.
 func (g *Ground) Collide(field *Heightfield, s *Solid, origin, motion vec.V3, margin float32) []Manifold {
 	origin.X, origin.Y = clamp(origin.X, farthest), clamp(origin.Y, farthest)
-	g.field, g.i, g.j, g.base, g.margin = field, floor(origin.X), floor(origin.Y), origin.Z, margin
+	g.field, g.i, g.j, g.base, g.margin = field, floor(origin.X), floor(origin.Y), origin.Z, min(margin, maxMargin)
 	offset := vec.V3{X: origin.X - float32(g.i), Y: origin.Y - float32(g.j)}
 
 	strides := 1
 	if lengthSq := motion.LenSq(); lengthSq > stride*stride {
-		strides += int(vec.Sqrt(lengthSq) / max(stride, s.InnerRadius()))
+		strides += int(vec.Sqrt(lengthSq) / max(stride, s.InnerRadius(), s.OuterRadius()/8))
 		motion = motion.Scale(1 / float32(strides))
 	}
 	g.motion, g.wide = motion, s.Kind == Box && s.Half.LenSq() > 0.5
+	g.reach = g.margin + motion.Len()
 	start := s.Center
 	var shift vec.V3
 	for n := range strides {

@@ -28,7 +28,7 @@ func (g *Ground) touchBox(s *Solid) {
 			highest = max(highest, g.sample(i, j))
 		}
 	}
-	ceiling := highest + g.margin + g.motion.Len()
+	ceiling := highest + g.reach
 	if bounds.Min.Z > ceiling {
 		return
 	}
@@ -161,7 +161,7 @@ func (g *Ground) touchPeak(s *Solid, i, j int) {
 		return
 	}
 	normal := s.Axes.Column(face).Scale(signed(1, rising.Axis(face)))
-	if enter*normal.Z > g.margin+g.motion.Len() {
+	if enter*normal.Z > g.reach {
 		return
 	}
 	var bend float32

@@ -16,7 +16,7 @@ func (g *Ground) touchSphere(s *Solid) {
 		g.add(center.Plus(normal, -radius), normal, clearance*normal.Z-radius)
 		return
 	}
-	reach := radius + g.margin + g.motion.Len()
+	reach := radius + g.reach
 	nearest := nearestPoint{faceSq: math.MaxFloat32, edgeSq: reach * reach}
 	for j, north := floor(center.Y-reach), floor(center.Y+reach); j <= north; j++ {
 		for i, east := floor(center.X-reach), floor(center.X+reach); i <= east; i++ {
@@ -52,7 +52,7 @@ type nearestPoint struct {
 func (g *Ground) touchTriangle(s *Solid, p vec.V3, side, far float32, swapped bool, nearest *nearestPoint) {
 	normal := slopeNormal(side, far-side)
 	distance := normal.Dot(p)
-	if distance*distance >= nearest.edgeSq && distance > s.Half.X+g.margin+g.motion.Len() {
+	if distance*distance >= nearest.edgeSq && distance > s.Half.X+g.reach {
 		return
 	}
 	foot := p.Plus(normal, -distance)

@@ -38,10 +38,7 @@ func (m *Manifold) setShift(shift vec.V3) {
 // setPoints keeps the deepest point and those that span the most area with it.
 func (m *Manifold) setPoints(points []Point) {
 	if len(points) <= MaxPoints {
-		m.Count = len(points)
-		for i := range points {
-			m.Points[i] = points[i]
-		}
+		m.Count = copy(m.Points[:], points)
 		return
 	}
 	// The tilt picks the same point each step when all are about as deep.

@@ -22,12 +22,14 @@ const (
 	maxRows      = shape.MaxPoints + frictionRows
 )
 
-// row is one direction in which an impulse acts.
+// row is one direction in which an impulse acts. The vector kernel reads rows and
+// constraints four numbers at a time, and relies on the order of their fields.
 type row struct {
-	armA, armB      vec.V3 // the torque of a unit impulse
-	turnA, turnB    vec.V3 // the spin that it adds
+	armA            vec.V3 // the torque of a unit impulse
 	mass            float32
+	armB            vec.V3
 	target          float32 // the relative speed wanted
+	turnA, turnB    vec.V3  // the spin that a unit impulse adds
 	impulse         float32
 	change, heading float32 // of the impulse: in the last pass, and its trend
 	extra           float32 // of a point: its distance from the centre, then its push impulse
@@ -36,11 +38,14 @@ type row struct {
 // constraint is a contact made ready to solve. Its rows are its points, two
 // tangents at the centre of the patch and, if it has several points, a twist.
 type constraint struct {
-	a, b                       int32
-	first, points              int32
-	normal, tangent, bitangent vec.V3
-	inverseA, inverseB         float32
-	friction                   float32
+	a, b          int32
+	first, points int32
+	normal        vec.V3
+	inverseA      float32
+	tangent       vec.V3
+	inverseB      float32
+	bitangent     vec.V3
+	friction      float32
 }
 
 func rowCount(points int32) int32 {
@@ -175,12 +180,12 @@ func (s *Solver) finish(c *Contact, k *constraint, rows []row) (overlaps bool) {
 		}
 	}
 	// A blow says nothing about the next step's load, and one that never landed
-	// leaves no bounce.
-	if struck || load == 0 {
+	// leaves no bounce. Nor may a load that is not a number live on.
+	if loaded := load > 0; struck || !loaded {
 		c.Drag, c.Twist = vec.V3{}, 0
 		for i := range k.points {
 			c.Points[i].Impulse = 0
-			if load == 0 {
+			if !loaded {
 				c.Points[i].Bounce = 0
 			}
 		}

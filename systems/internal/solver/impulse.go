@@ -76,11 +76,7 @@ func (k *constraint) relax(motions []Motion, rows []row, momentum float32, made 
 	total := k.normal.Scale(added).Plus(k.tangent, changeU).Plus(k.bitangent, changeV)
 	a.Linear, a.Angular = a.Linear.Plus(total, k.inverseA), spinA
 	b.Linear, b.Angular = b.Linear.Plus(total, -k.inverseB), spinB
-	energy := (changeSq + changeU*changeU + changeV*changeV) * inverse
-	made.energy += energy
-	if speedSq := energy * inverse; speedSq > made.worstSq {
-		made.worstSq = speedSq
-	}
+	made.add((changeSq+changeU*changeU+changeV*changeV)*inverse, inverse)
 }
 
 // push makes one pass of undoing overlaps.
@@ -99,6 +95,7 @@ func (k *constraint) push(pushes []Motion, rows []row) {
 		spinA, spinB = spinA.Plus(r.turnA, delta), spinB.Plus(r.turnB, -delta)
 		parting, added = parting+delta*inverse, added+delta
 	}
-	a.Linear, a.Angular = a.Linear.Plus(k.normal, added*k.inverseA), spinA
-	b.Linear, b.Angular = b.Linear.Plus(k.normal, -added*k.inverseB), spinB
+	total := k.normal.Scale(added)
+	a.Linear, a.Angular = a.Linear.Plus(total, k.inverseA), spinA
+	b.Linear, b.Angular = b.Linear.Plus(total, -k.inverseB), spinB
 }

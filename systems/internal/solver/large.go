@@ -58,7 +58,7 @@ func (s *Solver) byColour(stage stage, workers Workers) (total result) {
 	for colour := range colourCount {
 		from, to := int(s.colourStarts[colour]), int(s.colourStarts[colour+1])
 		if colour == uncoloured {
-			total.merge(s.run(stage, from, to))
+			total.merge(s.run(stage, from, to, false))
 		} else if from < to {
 			total.merge(s.spread(stage, from, to, workers))
 		}
@@ -83,14 +83,20 @@ func (r *result) merge(other result) {
 
 func (s *Solver) runStage(task, _ int) {
 	from := s.large.from + task*contactsPerTask
-	s.large.results[task] = s.run(s.large.stage, from, min(from+contactsPerTask, s.large.to))
+	s.large.results[task] = s.run(s.large.stage, from, min(from+contactsPerTask, s.large.to), s.wide)
 }
 
 // run prepares and finishes in the order of the contacts, which are large, and
 // does the rest in the order of the colours.
-func (s *Solver) run(stage stage, from, to int) (r result) {
+func (s *Solver) run(stage stage, from, to int, wide bool) (r result) {
 	constraints, rows := s.large.constraints, s.large.rows
+	wide = wide && (stage == relaxing || stage == pushing)
 	for i := from; i < to; i++ {
+		if wide && i+lanes <= to && constraints[i].points == constraints[i+lanes-1].points {
+			s.runLanes(stage, (*[lanes]constraint)(constraints[i:]), &r.progress)
+			i += lanes - 1
+			continue
+		}
 		switch stage {
 		case preparing:
 			l := &s.coloured[i]

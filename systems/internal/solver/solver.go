@@ -32,6 +32,7 @@ type Solver struct {
 	Pushes []Motion
 
 	rate float32 // steps a second
+	wide bool    // the vector kernels can run
 	islands
 	trends  []trend // by body
 	scratch []batch // by worker, for one small island
@@ -49,7 +50,7 @@ type batch struct {
 
 // New returns a solver with no bodies.
 func New() *Solver {
-	s := &Solver{}
+	s := &Solver{wide: hasLanes}
 	s.smallJob, s.largeJob = s.solveSmallIslands, s.runStage
 	return s
 }

@@ -18,6 +18,13 @@ type progress struct {
 	worstSq float32 // the square of the largest change of speed
 }
 
+func (p *progress) add(energy, inverseMass float32) {
+	p.energy += energy
+	if speedSq := energy * inverseMass; speedSq > p.worstSq {
+		p.worstSq = speedSq
+	}
+}
+
 func (p *progress) settled(contacts int) bool {
 	limit := settled / float32(min(contacts, 16))
 	return p.worstSq < limit*limit
