@@ -93,7 +93,7 @@ func (r *reader) run(ctx context.Context) error {
 	running.Go(func() {
 		defer close(r.steps)
 		defer close(r.unparsed)
-		unpackErr = contain(newUnpacker(r).run)
+		unpackErr = contain((&unpacker{reader: r}).run)
 	})
 
 	for s := range r.steps {

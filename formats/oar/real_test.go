@@ -204,7 +204,7 @@ func TestNothingIsLostInWritingObjectsBack(t *testing.T) {
 	}
 	t.Run("Halcyon, and object assets since 2010", func(t *testing.T) {
 		files := []fixture.File{control, {Name: "objects/halcyon.xml", Content: string(fixture.Read(t, "public/halcyon-xml2.xml"))}}
-		for _, name := range []string{"public/diva-objects-2010.iar", "public/cubebot.iar"} {
+		for _, name := range []string{"public/diva-objects-2010.iar", "public/cubebot.iar", "opensim/inventory.iar"} {
 			for _, file := range fixture.Untar(t, fixture.Read(t, name)) {
 				if strings.HasSuffix(file.Name, "_object.xml") && !strings.Contains(file.Content, "<CoalescedObject") {
 					files = append(files, fixture.File{Name: "objects/" + file.Name, Content: file.Content})

@@ -108,22 +108,22 @@ type tarStream struct {
 	firstByte byte
 }
 
-func (stream *tarStream) Read(p []byte) (int, error) {
-	at := stream.headerAt - stream.count.Load()
-	n, err := stream.meter.Read(p)
+func (s *tarStream) Read(p []byte) (int, error) {
+	at := s.headerAt - s.count.Load()
+	n, err := s.meter.Read(p)
 	if at >= 0 && at < int64(n) {
-		stream.firstByte = p[at]
+		s.firstByte = p[at]
 	}
 	return n, err
 }
 
 // checkEnd wants an end marker, since a tar cut between entries looks whole without it. Reading on
 // to the end of the stream makes gzip check its trailer.
-func (stream *tarStream) checkEnd() error {
-	if stream.count.Load() < stream.headerAt+tarBlock || stream.firstByte != 0 {
+func (s *tarStream) checkEnd() error {
+	if s.count.Load() < s.headerAt+tarBlock || s.firstByte != 0 {
 		return io.ErrUnexpectedEOF
 	}
-	ended, err := skipZeros(bufio.NewReader(stream))
+	ended, err := skipZeros(bufio.NewReader(s))
 	if err == nil && !ended {
 		return fmt.Errorf("%w: more data follows the end of the tar", ErrCorrupt)
 	}

@@ -6,8 +6,6 @@ type unpacker struct {
 	filling *batch
 }
 
-func newUnpacker(r *reader) *unpacker { return &unpacker{reader: r} }
-
 func (u *unpacker) run() error {
 	err := u.src.walk(u.ctx, u.visit)
 	// Objects that came before a fault are still delivered, so the first fault is the one reported.

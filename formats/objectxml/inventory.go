@@ -57,16 +57,17 @@ func (p *Parser) readInventory(open *tag) []linkset.Item {
 }
 
 func (p *Parser) readItem(open *tag) linkset.Item {
-	values, spans, start := itemSchema.blank, p.itemSpans[:0], p.pos
+	values, spans, start := &p.item, p.itemSpans[:0], p.pos
+	*values = itemSchema.blank
 	id := unknownElement
 	for from, next := start, (tag{}); p.child(open, &next); from = p.pos {
 		id = itemSchema.find(next.name, ownScope, id+1)
-		spans = append(spans, itemSchema.read(p, id, &values, &next, from, false))
+		spans = append(spans, itemSchema.read(p, id, values, &next, from, false))
 		p.limit(open, len(spans), MaxChildren, "elements")
 	}
 	p.itemSpans = spans
 	if p.err == nil {
-		values.Extra = itemSchema.extra(source{p.src[start:], spans}, ownScope, &values, nil)
+		values.Extra = itemSchema.extra(source{p.src[start:], spans}, ownScope, values, nil)
 		values.Extra.Attributes = addAttributes("", open)
 	}
 	return values.Item

@@ -64,6 +64,7 @@ type Parser struct {
 	// parts collects the current linkset.
 	parts     []linkset.Part
 	group     groupState
+	item      itemValues
 	itemSpans []span
 	decoded   []byte
 	record    []byte

@@ -163,6 +163,7 @@ func TestErrorsNameElementAndCause(t *testing.T) {
 		{lone("<Name>a</Text>"), "Name", `its end tag is "</Text>"`},
 		{lone("stray"), "SceneObjectPart", "stands where an element should"},
 		{lone(strings.Repeat("<a>", MaxDepth+1)), "a", "over a limit"},
+		{lone("<a" + strings.Repeat(` b=""`, mostAttributeBytes) + "/>"), "a", "over a limit"},
 		{lone(strings.Repeat("<a/>", MaxChildren+2)), "SceneObjectPart", "over a limit"},
 		{groupXML(strings.Repeat("<SceneObjectPart/>", MaxParts+1)), "SceneObjectPart", "over a limit"},
 	} {

@@ -57,7 +57,8 @@ func (p *Parser) readPartInFull(open *tag) {
 func (p *Parser) readPartScope(open *tag, in scope) {
 	state := &p.part
 	from, id := p.pos, unknownElement
-	for next := (tag{}); p.child(open, &next); from = p.pos {
+	var next tag // outside the loop, or recursion makes each turn allocate one
+	for ; p.child(open, &next); from = p.pos {
 		p.limit(open, len(state.spans), MaxChildren, "elements")
 		if in == ownScope && next.is(shapeElement) {
 			state.shapeAttributes = addAttributes("", &next)

@@ -110,7 +110,7 @@ func (p *Parser) readDifference(i int) edit {
 func (s *partState) remove(i int) {
 	id := s.spans[i].field
 	if id >= 0 {
-		partSchema.reset(id, &s.values)
+		partSchema.copyField(id, &s.values, &partSchema.blank)
 	}
 	s.touch(id, false)
 	s.spans = slices.Delete(s.spans, i, i+1)

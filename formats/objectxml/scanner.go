@@ -28,6 +28,8 @@ type tag struct {
 
 func (t *tag) is(name string) bool { return string(t.name) == name }
 
+const mostAttributeBytes = 1 << 16
+
 var errUnclosed = errors.New("the XML ends before the element does")
 
 func (s *scanner) fail(in *tag, cause error) { s.failAt(s.pos, in, cause) }
@@ -160,6 +162,7 @@ func (s *scanner) startTag(t *tag) {
 			t.selfClosed = true
 			return
 		}
+		s.limit(t, len(t.attributes), mostAttributeBytes, "bytes of attributes")
 		if name, _ := s.attribute(); name == nil {
 			s.fail(t, errors.New("the start tag is malformed or cut short"))
 			return
@@ -206,9 +209,11 @@ func (s *scanner) endTag(open *tag) {
 }
 
 // skip moves past an element's content and end tag, checking how it nests, and returns the content.
-func (s *scanner) skip(open *tag) []byte { return s.skipNested(open, 1) }
+func (s *scanner) skip(open *tag) []byte { return s.skipNested(*open, 1) }
 
-func (s *scanner) skipNested(open *tag, depth int) []byte {
+// skipNested takes a copy of the tag, which keeps the recursion off the heap.
+func (s *scanner) skipNested(element tag, depth int) []byte {
+	open := &element
 	s.sawPart = s.sawPart || open.is(partElement)
 	s.limit(open, depth, MaxDepth, "levels of nesting")
 	if open.selfClosed {
@@ -230,7 +235,7 @@ func (s *scanner) skipNested(open *tag, depth int) []byte {
 		case !s.skipRemark(open):
 			var inner tag
 			s.startTag(&inner)
-			s.skipNested(&inner, depth+1)
+			s.skipNested(inner, depth+1)
 		}
 	}
 	return nil

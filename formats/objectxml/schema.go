@@ -71,13 +71,12 @@ func (s *schema[T]) find(name []byte, in scope, guess fieldID) fieldID {
 	return unknownElement
 }
 
-// reset gives a field its default.
-func (s *schema[T]) reset(id fieldID, values *T) {
+func (s *schema[T]) copyField(id fieldID, to, from *T) {
 	if s.fields[id].traits&derived != 0 {
 		return // its value is another field's
 	}
 	value := s.fields[id].value
-	reflect.ValueOf(value(values)).Elem().Set(reflect.ValueOf(value(&s.blank)).Elem())
+	reflect.ValueOf(value(to)).Elem().Set(reflect.ValueOf(value(from)).Elem())
 }
 
 // read consumes the element that open starts, and returns its span, which began at from. A value

@@ -63,15 +63,22 @@ func (s *settler) shape() {
 	}
 	s.altered = s.altered || s.shapeScale != mgl32.Vec3{}
 	s.shapeScale = mgl32.Vec3{}
-	if !s.present[flexiField] || !s.present[lightField] || !s.present[sculptField] {
+	if len(s.details.ExtraParams) > 1 && (!s.present[flexiField] || !s.present[lightField] || !s.present[sculptField]) {
+		stated := *s.partValues
 		s.extraParams([]byte(s.details.ExtraParams))
+		// Where there is an element too, it wins.
+		for id := fieldID(shapeBegin); id < fieldID(shapeEnd); id++ {
+			if s.present[id] {
+				partSchema.copyField(id, s.partValues, &stated)
+			}
+		}
 	}
 }
 
 // extraParams takes from the packed blocks the features that have no elements of their own.
 func (s *settler) extraParams(packed []byte) {
 	const flexi, light, sculpt, mesh, headerSize = 0x10, 0x20, 0x30, 0x60, 6
-	for rest := packed[min(1, len(packed)):]; len(rest) >= headerSize; {
+	for rest := packed[1:]; len(rest) >= headerSize; {
 		kind, size := binary.LittleEndian.Uint16(rest), uint64(binary.LittleEndian.Uint32(rest[2:]))
 		if rest = rest[headerSize:]; size > uint64(len(rest)) {
 			return

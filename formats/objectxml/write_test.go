@@ -78,6 +78,8 @@ func TestAnyLinksetSurvivesWritingAndReading(t *testing.T) {
 	})
 }
 
+var packedMesh = "<ExtraParams>" + base64.StdEncoding.EncodeToString([]byte("\x01\x30\x00\x11\x00\x00\x000123456789abcdef\x05")) + "</ExtraParams>"
+
 // interpreted lists XML that the model cannot hold as it is, and what it must be taken to mean.
 var interpreted = []struct {
 	before, kept, after string
@@ -103,8 +105,7 @@ var interpreted = []struct {
 	{"<Shape>", "<Scale><X>1</X><Y>2</Y><Z>3</Z></Scale>", "</Shape>", func(_ *linkset.Linkset, p *linkset.Part) bool {
 		return p.Scale == mgl32.Vec3{1, 2, 3}
 	}},
-	{"<Shape>", "<ExtraParams>" + base64.StdEncoding.EncodeToString([]byte("\x01\x30\x00\x11\x00\x00\x000123456789abcdef\x05")) + "</ExtraParams>",
-		"</Shape>", func(_ *linkset.Linkset, p *linkset.Part) bool { return p.Shape.Kind() == linkset.KindMesh }},
+	{"<Shape>", packedMesh, "</Shape>", func(_ *linkset.Linkset, p *linkset.Part) bool { return p.Shape.Kind() == linkset.KindMesh }},
 	{"<TaskInventory><TaskInventoryItem>", "<InvType>x</InvType>", "</TaskInventoryItem></TaskInventory>",
 		func(_ *linkset.Linkset, p *linkset.Part) bool {
 			details, err := p.Details()
@@ -127,6 +128,14 @@ func TestAnEditOverridesTheOriginal(t *testing.T) {
 	l := parse(t, lone("<Density>0</Density><Shape><Scale><X>1</X><Y>2</Y><Z>3</Z></Scale></Shape>"))
 	l.Parts[0].Density, l.Parts[0].Scale = 50, mgl32.Vec3{4, 5, 6}
 	if got := parse(t, write(t, l)).Parts[0]; got.Density != 50 || got.Scale != (mgl32.Vec3{4, 5, 6}) {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestAnElementOverridesExtraParams(t *testing.T) {
+	l := parse(t, lone("<Shape>"+packedMesh+"</Shape>"))
+	l.Parts[0].Shape.SculptType = 2
+	if got := parse(t, write(t, l)).Parts[0].Shape; got.Kind() != linkset.KindSculpt {
 		t.Errorf("got %+v", got)
 	}
 }
