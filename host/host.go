@@ -1,0 +1,39 @@
+// Package host is the process around regions. [Main] gives any Go program the whole
+// heartland command line, with its own plug-ins added.
+package host
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/heartland-sim/heartland/host/internal/cli"
+	"github.com/heartland-sim/heartland/region"
+)
+
+// Plugin extends a host. Every field may be left unset.
+type Plugin struct {
+	// Commands join the command line. An error before a command's RunE starts, such as
+	// one from its Args, is wrong usage.
+	Commands []*cobra.Command
+	// Start is called for each region before its first beat, to add listeners and systems.
+	Start func(*region.Scene) error
+}
+
+// Main runs the command line and exits: with 0 on success, 1 on failure and 2 on wrong
+// usage. SIGINT or SIGTERM asks for a clean stop, and a second one ends the process at once.
+func Main(plugins ...Plugin) {
+	ctx, restore := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, restore)
+	var extensions cli.Extensions
+	for _, plugin := range plugins {
+		extensions.Commands = append(extensions.Commands, plugin.Commands...)
+		if plugin.Start != nil {
+			extensions.Start = append(extensions.Start, plugin.Start)
+		}
+	}
+	os.Exit(cli.Execute(ctx, extensions, os.Args[1:], os.Stdout, os.Stderr))
+}

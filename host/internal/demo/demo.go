@@ -1,0 +1,133 @@
+// Package demo builds a region by code: hills, buildings, falling bodies, movers and bots.
+package demo
+
+import (
+	"math"
+
+	"github.com/go-gl/mathgl/mgl32"
+
+	"github.com/heartland-sim/heartland/formats/linkset"
+	"github.com/heartland-sim/heartland/formats/terrain"
+	"github.com/heartland-sim/heartland/region"
+)
+
+// Bots is how many bots suit the demo.
+const Bots = 40
+
+type vector = mgl32.Vec3
+
+var up = vector{0, 0, 1}
+
+// New returns the demo region, without bots.
+func New(config region.Config) (*region.Region, error) {
+	config.Name, config.Terrain = "Demo", hills()
+	r, err := region.New(config)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.Edit(build); err != nil {
+		_ = r.Close()
+		return nil, err
+	}
+	return r, nil
+}
+
+// hills are level in the town at the centre, and rise towards the edges.
+func hills() *terrain.Heightmap {
+	land := terrain.New(region.CellSize, region.CellSize)
+	for i := range land.Samples {
+		x, y := float64(i%land.Width), float64(i/land.Width)
+		wild := min(max((math.Hypot(x-128, y-128)-60)/50, 0), 1)
+		land.Samples[i] = float32(24 + wild*wild*(3-2*wild)*(6+5*math.Sin(x/13)*math.Cos(y/17)))
+	}
+	return land
+}
+
+func build(s *region.Scene) error {
+	for _, group := range []func(*region.Scene) []*linkset.Linkset{town, movers, bodies} {
+		for _, l := range group(s) {
+			if _, err := s.Add(l); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func named(name string, part linkset.Part) linkset.Part {
+	part.Name = name
+	return part
+}
+
+func above(s *region.Scene, x, y, height float32) vector {
+	return vector{x, y, s.GroundHeight(x, y) + height}
+}
+
+// onRing returns the place and the angle of one of count things around the centre.
+func onRing(i, count int, radius float64) (x, y, angle float32) {
+	turn := 2 * math.Pi * float64(i) / float64(count)
+	return float32(128 + radius*math.Cos(turn)), float32(128 + radius*math.Sin(turn)), float32(turn)
+}
+
+func town(s *region.Scene) (all []*linkset.Linkset) {
+	for i := range 16 {
+		x, y, angle := onRing(i, 16, 48)
+		all = append(all, house(s, above(s, x, y, 0), angle))
+	}
+	for i := range 3 {
+		all = append(all, house(s, vector{128, 128, 1000 * float32(i+1)}, 0))
+	}
+	for i := range 60 {
+		x, y, _ := onRing(i, 60, 70+45*s.Random().Float64())
+		all = append(all, linkset.New(s.NewID(), above(s, x, y, 2), named("Tree", linkset.Cylinder(0.6, 5)),
+			named("Crown", linkset.Sphere(4)).At(vector{0, 0, 4})))
+	}
+	return all
+}
+
+// house has its doorway on the side that faces away from its angle.
+func house(s *region.Scene, at vector, angle float32) *linkset.Linkset {
+	wall := func(x, y, lengthX, lengthY float32) linkset.Part {
+		return named("Wall", linkset.Box(vector{lengthX, lengthY, 4})).At(vector{x, y, 2})
+	}
+	l := linkset.New(s.NewID(), at, named("House", linkset.Box(vector{10, 10, 0.1})),
+		wall(4.85, 0, 0.3, 10), wall(0, 4.85, 9.4, 0.3), wall(0, -4.85, 9.4, 0.3), wall(-4.85, 3, 0.3, 4), wall(-4.85, -3, 0.3, 4),
+		named("Roof", linkset.Box(vector{11, 11, 0.4})).At(vector{0, 0, 4.2}))
+	l.Rotation = mgl32.QuatRotate(angle, up)
+	return l
+}
+
+func movers(s *region.Scene) []*linkset.Linkset {
+	sweeper := linkset.New(s.NewID(), above(s, 128, 128, 0.6), named("Sweeper", linkset.Cylinder(1, 1)),
+		named("Arm", linkset.Box(vector{14, 0.4, 1})))
+	sweeper.AngularVelocity = vector{0, 0, 0.4}
+	all := []*linkset.Linkset{sweeper}
+	for i := range 24 {
+		x, y, angle := onRing(i, 24, 100)
+		cloud := linkset.New(s.NewID(), vector{x, y, 90 + float32(i)}, named("Cloud", linkset.Sphere(8)),
+			linkset.Sphere(6).At(vector{5, 0, -1}), linkset.Sphere(5).At(vector{-4, 1, -1}))
+		cloud.Flags |= linkset.FlagPhantom
+		cloud.Velocity = mgl32.QuatRotate(angle, up).Rotate(vector{-2, 0.5, 0})
+		cloud.AngularVelocity = vector{0, 0, 0.05}
+		all = append(all, cloud)
+	}
+	return all
+}
+
+func bodies(s *region.Scene) (all []*linkset.Linkset) {
+	random := s.Random()
+	for i := range 300 {
+		x, y, angle := onRing(i*7, 300, 3+30*random.Float64())
+		size := 0.5 + random.Float32()
+		parts := [][]linkset.Part{
+			{named("Crate", linkset.Box(vector{size, size, size}))},
+			{named("Ball", linkset.Sphere(size))},
+			{named("Dumbbell", linkset.Box(vector{2, 0.3, 0.3})), linkset.Sphere(0.8).At(vector{1}), linkset.Sphere(0.8).At(vector{-1})},
+		}[i%3]
+		body := linkset.New(s.NewID(), above(s, x, y, 5+float32(i)/4), parts[0], parts[1:]...)
+		body.Rotation = mgl32.QuatRotate(angle, vector{1, 2, 3}.Normalize())
+		body.Flags |= linkset.FlagPhysical
+		all = append(all, body)
+	}
+	return all
+}

@@ -1,0 +1,76 @@
+package region
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/heartland-sim/heartland/systems"
+	"github.com/heartland-sim/heartland/systems/collision"
+	"github.com/heartland-sim/heartland/systems/dirty"
+	"github.com/heartland-sim/heartland/systems/kinematics"
+	"github.com/heartland-sim/heartland/systems/perception"
+)
+
+// The built-in phases of a beat, in order.
+const (
+	PhaseCommands   = "commands"
+	PhaseBehaviours = "behaviours"
+	PhaseKinematics = "kinematics"
+	PhaseCollision  = "collision"
+	PhasePerception = "perception"
+	PhaseDirty      = "dirty"
+	PhasePublish    = "publish"
+)
+
+type phase struct {
+	name   string
+	system systems.System
+}
+
+type systemFunc func() (entities int)
+
+func (f systemFunc) Run(*systems.Tick) int { return f() }
+
+// schedule is the one place where the order of a beat is written.
+func (r *Region) schedule() {
+	c := r.config
+	r.collision = collision.New(r.tables, collision.Config{Width: c.SizeX, Depth: c.SizeY, Heights: groundOf(c)})
+	r.perception = perception.New(r.tables, max(c.SizeX, c.SizeY))
+	r.dirty = dirty.New(r.tables)
+	r.phases = []phase{
+		{PhaseCommands, systemFunc(r.runCommands)},
+		{PhaseBehaviours, systemFunc(r.runBehaviours)},
+		{PhaseKinematics, kinematics.New(r.tables)},
+		{PhaseCollision, r.collision},
+		{PhasePerception, r.perception},
+		{PhaseDirty, r.dirty},
+		{PhasePublish, systemFunc(r.publish)},
+	}
+}
+
+// AddSystemBefore runs a system in every beat from the next on, just before the named
+// phase or system. Its own name, which must be new, labels its metrics.
+func (s *Scene) AddSystemBefore(next, name string, system systems.System) error {
+	return s.owner().addSystem(next, 0, phase{name, system})
+}
+
+// AddSystemAfter is [Scene.AddSystemBefore] for just after the named phase or system.
+func (s *Scene) AddSystemAfter(previous, name string, system systems.System) error {
+	return s.owner().addSystem(previous, 1, phase{name, system})
+}
+
+func (r *Region) addSystem(neighbour string, offset int, added phase) error {
+	find := func(name string) int {
+		return slices.IndexFunc(r.phases, func(p phase) bool { return p.name == name })
+	}
+	at := find(neighbour)
+	if at < 0 {
+		return fmt.Errorf("system %q: there is no phase or system %q", added.name, neighbour)
+	}
+	if find(added.name) >= 0 {
+		return fmt.Errorf("system %q: the name is taken", added.name)
+	}
+	// A new slice, since a beat may be ranging over the old one.
+	r.phases = slices.Insert(slices.Clone(r.phases), at+offset, added)
+	return nil
+}
