@@ -4,6 +4,7 @@ package collision
 
 import (
 	"fmt"
+	"math"
 	"runtime"
 	"syscall"
 	"testing"
@@ -122,6 +123,24 @@ func BenchmarkSolidMovers(b *testing.B) {
 	s := newScene(b, options{workers: 2})
 	s.scatter(2000)
 	s.circulate(b, s.traffic(20000, true))
+}
+
+func BenchmarkWalkingBots(b *testing.B) {
+	s := newScene(b, options{ground: hills})
+	var bots []ecs.Entity
+	for i := range 1000 {
+		x, y := 20+7*float32(i%32), 20+7*float32(i/32)
+		s.static(v3{x + 3, y + 3, level}, box(2, 2, 8), cube(1).at(1, 0, 0))
+		bots = append(bots, s.bot(v3{x, y, 23}))
+	}
+	s.run(1)
+	for b.Loop() {
+		for i, bot := range bots {
+			sin, cos := math.Sincos(float64(i) + float64(s.tick.Number)/20)
+			s.walk(bot, 3*float32(sin), 3*float32(cos))
+		}
+		s.step()
+	}
 }
 
 func BenchmarkPhantomMovers(b *testing.B) {

@@ -1,7 +1,6 @@
 package collision
 
 import (
-	"math"
 	"math/bits"
 
 	"github.com/go-gl/mathgl/mgl32"
@@ -17,15 +16,20 @@ const (
 	// A root that leaves the region is put back this far inside.
 	edgeInset = 0.5
 
-	rowsPerWord = 64
-	rowsPerTask = 256 * rowsPerWord
+	rowsPerGroup = 8
+	rowsPerWord  = 64
+	rowsPerTask  = 256 * rowsPerWord
 )
+
+// limits repeats the region's corners for each row of a group.
+type limits struct{ low, high [rowsPerGroup]vec.V3 }
 
 // edges keeps roots within the region.
 type edges struct {
 	tables       *component.Tables
 	ground       *shape.Heightfield
 	width, depth float32
+	limits       limits
 	kinematic    *ecs.Filter
 
 	// The table in hand, and a bit for each of its rows that is out of bounds.
@@ -37,6 +41,9 @@ type edges struct {
 func (e *edges) init(t *component.Tables, ground *shape.Heightfield, config Config) {
 	e.tables, e.ground, e.width, e.depth = t, ground, float32(config.Width), float32(config.Depth)
 	e.kinematic = ecs.NewFilter(t.World, ecs.With(t.Spawned, t.Kinematic, t.Position, t.Velocity), ecs.Without(t.Body))
+	for i := range rowsPerGroup {
+		e.limits.low[i], e.limits.high[i] = vec.V3{Z: component.Floor}, vec.V3{X: e.width, Y: e.depth, Z: component.Ceiling}
+	}
 	e.scanJob = e.scan
 }
 
@@ -49,11 +56,12 @@ func (e *edges) stopKinematics(tick *systems.Tick) (count int) {
 		tick.Workers.Each((rows+rowsPerTask-1)/rowsPerTask, e.scanJob)
 
 		entities, velocities := table.Entities(), vec.View(e.tables.Velocity.Read(table))
+		accelerations := vec.View(e.tables.Acceleration.Read(table))
 		for word, strays := range e.strays {
 			for ; strays != 0; strays &= strays - 1 {
 				row := word*rowsPerWord + bits.TrailingZeros64(strays)
-				if velocities[row] != (vec.V3{}) {
-					e.stop(entities[row], e.positions[row], velocities[row].Scale(tick.Step))
+				if velocity := meanVelocity(velocities, accelerations, row, tick.Step); velocity != (vec.V3{}) {
+					e.stop(entities[row], e.positions[row], velocity.Scale(tick.Step))
 				}
 			}
 		}
@@ -63,24 +71,22 @@ func (e *edges) stopKinematics(tick *systems.Tick) (count int) {
 	return count
 }
 
-// scan compares floats by their bits, which order positive numbers and put all
-// negative ones above them. It may mark a row that is in bounds, never the reverse.
+// scan marks the rows of a task that are out of bounds.
 func (e *edges) scan(task, _ int) {
-	width, depth := math.Float32bits(e.width), math.Float32bits(e.depth)
-	ceiling, floor := int32(math.Float32bits(component.Ceiling)), math.Float32bits(component.Floor)
-	end := min((task+1)*rowsPerTask, len(e.positions))
-	for first := task * rowsPerTask; first < end; first += rowsPerWord {
-		var strays uint64
-		rows := e.positions[first:min(first+rowsPerWord, end)]
-		for i := range rows {
-			p := &rows[i]
-			if z := math.Float32bits(p.Z); math.Float32bits(p.X) >= width || math.Float32bits(p.Y) >= depth ||
-				int32(z) >= ceiling || z > floor {
-				strays |= 1 << (i % rowsPerWord)
+	row, end := task*rowsPerTask, min((task+1)*rowsPerTask, len(e.positions))
+	clear(e.strays[row/rowsPerWord : (end+rowsPerWord-1)/rowsPerWord])
+	for row < end {
+		row += skipInside(e.positions[row:end], &e.limits)
+		for stop := min(row+rowsPerGroup, end); row < stop; row++ {
+			if !e.inside(e.positions[row]) {
+				e.strays[row/rowsPerWord] |= 1 << (row % rowsPerWord)
 			}
 		}
-		e.strays[first/rowsPerWord] = strays
 	}
+}
+
+func (e *edges) inside(p vec.V3) bool {
+	return p.X >= 0 && p.X < e.width && p.Y >= 0 && p.Y < e.depth && p.Z >= component.Floor && p.Z < component.Ceiling
 }
 
 func (e *edges) stop(linkset ecs.Entity, to, move vec.V3) {

@@ -23,7 +23,7 @@ func TestKinematicsStopAtEdges(t *testing.T) {
 			s := newScene(t, options{hz: 1})
 			e := s.mover(c.from, c.velocity, cube(1))
 			s.Solid.Remove(e)
-			s.Acceleration.Add(e, v3{1, 1, 1})
+			s.Acceleration.Add(e, c.velocity.Mul(0.5))
 			s.AngularVelocity.Set(e, v3{0, 0, 1})
 			s.step()
 			if s.at(e) != c.want || s.velocity(e) != (v3{}) || *s.Acceleration.Get(e) != (v3{}) || s.AngularVelocity.Get(e)[2] != 1 {
@@ -43,11 +43,33 @@ func TestEdgesWriteOnlyRowsThatStop(t *testing.T) {
 	s.Position.Set(leaver, v3{256.01, 9, 30})
 	s.mover(v3{812, 9, 30}, v3{-1, 1, 0}, cube(1))
 	s.mover(v3{812, 9, 30}, v3{}, cube(1))
-	written := ecs.NewTracker(s.kinematic, s.Position, s.Velocity)
+	written := ecs.NewTracker(ecs.NewFilter(s.World, ecs.With(s.Kinematic)), s.Position, s.Velocity)
 	written.Drain()
 	s.collide()
 	if got := written.Drain(); len(got) != 1 || got[0] != leaver {
 		t.Errorf("%d rows were written, want only %v", len(got), leaver)
+	}
+}
+
+func TestEveryRowOfATableIsHeldAtEveryEdge(t *testing.T) {
+	const rows = 3*rowsPerGroup + 5
+	for _, c := range []struct{ at, velocity v3 }{
+		{v3{-0.01, 9, 30}, v3{-1, 0, 0}}, {v3{256, 9, 30}, v3{1, 0, 0}}, {v3{9, -0.01, 30}, v3{0, -1, 0}},
+		{v3{9, 256, 30}, v3{0, 1, 0}}, {v3{9, 9, -100.01}, v3{0, 0, -1}}, {v3{9, 9, 50000}, v3{0, 0, 1}},
+	} {
+		s := newScene(t, options{})
+		var movers []ecs.Entity
+		for range rows {
+			movers = append(movers, s.mover(v3{9, 9, 30}, c.velocity, cube(1)))
+		}
+		for row, e := range movers {
+			s.Position.Set(e, c.at)
+			s.collide()
+			s.near("distance put back", s.at(e).Sub(c.at).Len(), 0.5, 0.02)
+			if row+1 < rows && s.velocity(movers[row+1]) != c.velocity {
+				t.Fatalf("row %d was stopped too", row+1)
+			}
+		}
 	}
 }
 

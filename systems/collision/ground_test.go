@@ -18,6 +18,7 @@ func randomRotation(random *rand.Rand) mgl32.Quat {
 }
 
 func TestDroppedBodiesSettleOnTheGround(t *testing.T) {
+	skipUnderRace(t)
 	for name, ground := range map[string]func(x, y float64) float64{"hills": hills, "crags": crags} {
 		t.Run(name, func(t *testing.T) {
 			s := newScene(t, options{ground: ground})

@@ -127,7 +127,7 @@ func (c *collider) advance(move, turn vec.V3) {
 
 // holdInRegion needs no floor: the ground is always below a body.
 func (s *System) holdInRegion(b *body, start vec.V3, motion *solver.Motion) {
-	if p := b.root; p.X >= 0 && p.X < s.edges.width && p.Y >= 0 && p.Y < s.edges.depth && p.Z < component.Ceiling {
+	if s.edges.inside(b.root) {
 		return
 	}
 	held, stopped := s.edges.confine(start, b.root)

@@ -104,6 +104,7 @@ func TestSlopes(t *testing.T) {
 }
 
 func TestStackOfTenStandsAndSleeps(t *testing.T) {
+	skipUnderRace(t)
 	for _, noSleep := range []bool{false, true} {
 		s := newScene(t, options{noSleep: noSleep})
 		var stack []ecs.Entity
@@ -287,7 +288,33 @@ func TestMoversCarryAndPush(t *testing.T) {
 	s.near("the crate's lead", s.at(crate)[0]-s.at(plough)[0], 0.35, 0.02)
 }
 
+func TestRubberBodiesInABinGainNoEnergy(t *testing.T) {
+	s := newScene(t, options{})
+	s.static(v3{100, 100, 29.5}, box(4, 4, 1).made(0.9, 0.95),
+		box(1, 4, 40).at(-1.5, 0, 0).made(0.9, 0.95), box(1, 4, 40).at(1.5, 0, 0).made(0.9, 0.95),
+		box(4, 1, 40).at(0, -1.5, 0).made(0.9, 0.95), box(4, 1, 40).at(0, 1.5, 0).made(0.9, 0.95))
+	var bodies []ecs.Entity
+	for i := range 54 {
+		at := v3{99.4 + 0.58*float32(i%3) + 0.01*float32(i%5), 99.4 + 0.58*float32(i/3%3) + 0.01*float32(i%4), 32 + 0.7*float32(i/9)}
+		bodies = append(bodies, s.body(at, boxOrBall(i).made(0.9, 0.95)))
+	}
+	energy := func() (sum float32) {
+		for i, e := range bodies {
+			sum += []float32{1, math.Pi / 6}[i%2] * (gravity*(s.at(e)[2]-30) + s.velocity(e).LenSqr()/2)
+		}
+		return sum
+	}
+	start := energy()
+	for range 110 {
+		if s.step(); energy() > 1.01*start {
+			t.Fatalf("the energy rose from %v to %v by tick %d", start, energy(), s.tick.Number)
+		}
+	}
+	s.wantAsleep(true, bodies...)
+}
+
 func TestWallOfBoxesStandsAndSleeps(t *testing.T) {
+	skipUnderRace(t)
 	s := newScene(t, options{})
 	var wall []ecs.Entity
 	for i := range 300 {

@@ -16,7 +16,9 @@ const (
 
 	// A pose this far from where motion would have led was written from outside.
 	jumpDistance = 0.002
-	jumpCosine   = 0.999999
+	jumpRotation = 0.001
+	// Keeping a rotation of unit length may change it by this much.
+	stillRotation = 1e-6
 )
 
 // mover is what is kept of a solid kinematic linkset.
@@ -40,11 +42,12 @@ func (s *System) followMovers() {
 	}
 	for table := range x.isKinematic.Tables {
 		positions, velocities := vec.View(s.tables.Position.Read(table)), vec.View(s.tables.Velocity.Read(table))
+		accelerations := vec.View(s.tables.Acceleration.Read(table))
 		for row, e := range table.Entities() {
 			id := x.proxyOf[e.Index()]
 			m := &x.movers[x.proxies[id].mover]
 			to := positions[row]
-			from := to.Plus(velocities[row], -s.tick.Step)
+			from := to.Plus(meanVelocity(velocities, accelerations, row, s.tick.Step), -s.tick.Step)
 			// Holds tests Min from below and Max from above, so two orders test both ends fully.
 			forth, back := vec.Box{Min: from, Max: to}, vec.Box{Min: to, Max: from}
 			escaped := !m.indexed || !m.roam.Holds(&forth) || !m.roam.Holds(&back)
@@ -59,10 +62,27 @@ func (s *System) followMovers() {
 	x.kinematics.Commit(&s.builder)
 }
 
+// meanVelocity is a kinematic row's over the tick that has just moved it.
+func meanVelocity(velocities, accelerations []vec.V3, row int, step float32) vec.V3 {
+	if len(accelerations) == 0 {
+		return velocities[row]
+	}
+	return velocities[row].Plus(accelerations[row], -step/2)
+}
+
+// moverMotion is the steady motion that would have brought a mover through this tick.
+func (s *System) moverMotion(e ecs.Entity) solver.Motion {
+	motion := s.motion(e)
+	if a := s.tables.Acceleration.Get(e); a != nil {
+		motion.Linear = shortened(motion.Linear.Plus(vec.From(*a), -s.tick.Step/2), maxSpeed)
+	}
+	return motion
+}
+
 func (s *System) reindex(id int32, m *mover) {
 	x := &s.index
 	e := x.proxies[id].entity
-	position, velocity, bounds := vec.From(*s.tables.Position.Get(e)), s.motion(e).Linear, s.tables.Bounds.Get(e)
+	position, velocity, bounds := vec.From(*s.tables.Position.Get(e)), s.moverMotion(e).Linear, s.tables.Bounds.Get(e)
 	// Movers that start together are given different spans, so that they do not all come back in one tick.
 	ahead := min(roamSeconds, roamMetres/velocity.Len()) * (1 + float32(id%16)/16)
 	m.roam = vec.Around(position, vec.Splat(roamMargin)).Swept(velocity.Scale(-s.tick.Step)).Swept(velocity.Scale(ahead))
@@ -77,7 +97,7 @@ func (s *System) reindex(id int32, m *mover) {
 	x.sleepers.Search(&box, func(*bvh.Item) { m.nearSleepers = true })
 	if m.nearSleepers && !wasNear {
 		// If it got here by a jump, or stands still, its own motion tells nothing.
-		if s.motion(e) == (solver.Motion{}) && m.box != (vec.Box{}) {
+		if s.moverMotion(e) == (solver.Motion{}) && m.box != (vec.Box{}) {
 			x.disturb(s.bounds(e))
 		}
 		s.wakeInPath(id)
@@ -93,14 +113,14 @@ func (s *System) remember(e ecs.Entity, m *mover) {
 func (s *System) wakeAroundMover(id int32, m *mover) {
 	e := s.index.proxies[id].entity
 	position, rotation := s.pose(e)
-	motion := s.motion(e)
-	if motion == (solver.Motion{}) && position == m.position && rotation == m.rotation {
+	motion := s.moverMotion(e)
+	if motion == (solver.Motion{}) && position == m.position && rotationDistance(rotation, m.rotation) < stillRotation {
 		return
 	}
 	position, rotation = rewound(position, rotation, motion, s.tick.Step)
 	box := m.box
 	jumped := motion == (solver.Motion{}) ||
-		position.Sub(m.position).Len() > jumpDistance || vec.Abs(rotation.Dot(m.rotation)) < jumpCosine
+		position.Sub(m.position).Len() > jumpDistance || rotationDistance(rotation, m.rotation) > jumpRotation
 	s.remember(e, m)
 	if jumped {
 		s.index.disturb(box)
@@ -109,11 +129,17 @@ func (s *System) wakeAroundMover(id int32, m *mover) {
 	s.wakeInPath(id)
 }
 
+// rotationDistance is about half the angle between two close rotations.
+func rotationDistance(a, b vec.Quat) float32 {
+	d := vec.Quat{W: a.W - b.W, X: a.X - b.X, Y: a.Y - b.Y, Z: a.Z - b.Z}
+	return vec.Sqrt(d.Dot(d))
+}
+
 // wakeInPath wakes the sleepers that a mover's parts touch in this tick.
 func (s *System) wakeInPath(id int32) {
 	x := &s.index
 	e := x.proxies[id].entity
-	if s.motion(e) == (solver.Motion{}) {
+	if s.moverMotion(e) == (solver.Motion{}) {
 		return
 	}
 	path := s.path(e)
@@ -131,7 +157,7 @@ func (s *System) wakeInPath(id int32) {
 
 // path holds a mover all through this tick.
 func (s *System) path(e ecs.Entity) vec.Box {
-	motion, bounds := s.motion(e), s.tables.Bounds.Get(e)
+	motion, bounds := s.moverMotion(e), s.tables.Bounds.Get(e)
 	swing := min(motion.Angular.Len()*s.tick.Step, 2) * (vec.From(bounds.Center).Len() + vec.From(bounds.Half).Len())
 	return s.bounds(e).Grow(swing).Swept(motion.Linear.Scale(-s.tick.Step))
 }
@@ -147,7 +173,7 @@ func (s *System) poseCarriers() {
 // to move for a span of time.
 func (s *System) rewind(c *collider, seconds, span float32) {
 	position, rotation := s.pose(c.entity)
-	motion := s.motion(c.entity)
+	motion := s.moverMotion(c.entity)
 	c.setPose(rewound(position, rotation, motion, seconds))
 	c.sweep(motion, span, contactMargin/2)
 }

@@ -2,6 +2,8 @@ package collision
 
 import (
 	"math"
+	"runtime/debug"
+	"slices"
 	"testing"
 
 	"github.com/go-gl/mathgl/mgl32"
@@ -10,6 +12,7 @@ import (
 	"github.com/heartland-sim/heartland/systems"
 	"github.com/heartland-sim/heartland/systems/component"
 	"github.com/heartland-sim/heartland/systems/internal/vec"
+	"github.com/heartland-sim/heartland/systems/kinematics"
 )
 
 const (
@@ -19,13 +22,13 @@ const (
 
 type v3 = mgl32.Vec3
 
-// scene is a region with only collision, and the least of kinematics, stepped by hand.
+// scene is a region with only kinematics and collision, stepped by hand.
 type scene struct {
 	*component.Tables
-	tb        testing.TB
-	system    *System
-	tick      systems.Tick
-	kinematic *ecs.Filter
+	tb         testing.TB
+	system     *System
+	tick       systems.Tick
+	kinematics *kinematics.System
 }
 
 type options struct {
@@ -51,7 +54,7 @@ func newScene(tb testing.TB, o options) *scene {
 	s := &scene{Tables: component.Register(world), tb: tb}
 	s.system = New(s.Tables, Config{Width: regionSize, Depth: regionSize, Heights: heights, NoSleep: o.noSleep})
 	s.tick = systems.Tick{Step: 1 / float32(o.hz), Workers: systems.NewWorkers(o.workers), Changes: ecs.NewBuffer(world)}
-	s.kinematic = ecs.NewFilter(world, ecs.With(s.Kinematic))
+	s.kinematics = kinematics.New(s.Tables)
 	tb.Cleanup(s.tick.Workers.Close)
 	return s
 }
@@ -61,16 +64,7 @@ func (s *scene) step() {
 	s.collide()
 }
 
-func (s *scene) moveKinematics() {
-	for table := range s.kinematic.Tables {
-		positions, rotations := vec.View(s.Position.Write(table)), vec.ViewQuats(s.Rotation.Write(table))
-		velocities, spins := vec.View(s.Velocity.Read(table)), vec.View(s.AngularVelocity.Read(table))
-		for row := range positions {
-			positions[row] = positions[row].Plus(velocities[row], s.tick.Step)
-			rotations[row] = vec.Turn(spins[row], s.tick.Step).Mul(rotations[row])
-		}
-	}
-}
+func (s *scene) moveKinematics() { s.kinematics.Run(&s.tick) }
 
 func (s *scene) collide() {
 	s.tick.Number++
@@ -83,6 +77,14 @@ func (s *scene) collide() {
 func (s *scene) run(seconds float32) {
 	for range int(seconds/s.tick.Step + 0.5) {
 		s.step()
+	}
+}
+
+// skipUnderRace is for long tests that the race detector would only slow down.
+func skipUnderRace(t *testing.T) {
+	t.Helper()
+	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		t.Skip("too slow under the race detector")
 	}
 }
 

@@ -84,6 +84,25 @@ func TestSupportThatStartsToMoveWakesItsLoad(t *testing.T) {
 	}
 }
 
+func TestAcceleratingLiftCarriesItsLoad(t *testing.T) {
+	s := newShelf(t, true)
+	s.Acceleration.Add(s.support, v3{0, 0, 3})
+	s.run(2)
+	s.near("height", s.at(s.upper)[2], 32+6, 0.01)
+}
+
+func TestBodiesSleepOnAMoverThatStandsTurned(t *testing.T) {
+	for n := range 20 {
+		s := newShelf(t, true)
+		s.Rotation.Set(s.support, mgl32.QuatRotate(0.37*float32(n), v3{0, 0, 1}))
+		s.run(1)
+		for range 11 {
+			s.step()
+			s.wantAsleep(true, s.lower, s.upper)
+		}
+	}
+}
+
 func TestMoverPutIntoASleeperWakesIt(t *testing.T) {
 	for _, velocity := range []v3{{}, {0.1, 0, 0}} {
 		s := newShelf(t, false)

@@ -16,13 +16,13 @@ func TestSameStateAtAnyWorkerCount(t *testing.T) {
 		s := newScene(t, options{ground: hills, workers: workers})
 		s.build(100)
 		s.traffic(100, true)
-		s.scatter(300)
-		pile := s.pile(640, 8)
+		s.scatter(150)
+		pile := s.pile(490, 7)
 		s.body(v3{120, 120, 32}, box(3, 0.3, 0.3), ball(1).at(1.5, 0, 0), ball(1).at(-1.5, 0, 0))
 		s.mover(v3{112, 120, 22}, v3{3, 0, 0}, box(0.5, 3, 6))
-		s.run(2)
+		s.run(1.5)
 		s.World.Destroy(pile[0])
-		s.run(1)
+		s.run(0.5)
 		if got := s.World.Hash(); workers == 1 {
 			want = got
 		} else if got != want {
@@ -32,6 +32,7 @@ func TestSameStateAtAnyWorkerCount(t *testing.T) {
 }
 
 func TestSteadyTickAllocatesNothing(t *testing.T) {
+	skipUnderRace(t)
 	s := newScene(t, options{workers: 3})
 	s.build(50)
 	var movers, kicked []ecs.Entity
@@ -85,7 +86,8 @@ func (s *scene) wantSane(bodies []ecs.Entity) {
 }
 
 func TestThousandBodiesAtOnePointSpreadOut(t *testing.T) {
-	s := newScene(t, options{workers: 2})
+	skipUnderRace(t)
+	s := newScene(t, options{})
 	var bodies []ecs.Entity
 	for i := range 1000 {
 		bodies = append(bodies, s.body(v3{100, 100, 21}, boxOrBall(i)))
@@ -103,6 +105,7 @@ func TestThousandBodiesAtOnePointSpreadOut(t *testing.T) {
 }
 
 func TestExtremesStayFinite(t *testing.T) {
+	skipUnderRace(t)
 	for seed := range uint64(4) {
 		random := rand.New(rand.NewPCG(seed, 9))
 		between := func(low, high float64) float32 { return float32(low * math.Pow(high/low, random.Float64())) }

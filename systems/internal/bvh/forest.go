@@ -9,9 +9,9 @@ import (
 
 const (
 	// Tree k holds up to smallestTree << (k*growthBits) items; the last has no limit.
-	treeCount    = 5
+	treeCount    = 6
 	smallestTree = 64
-	growthBits   = 4
+	growthBits   = 3
 
 	placeBits = 28
 	pending   = treeCount

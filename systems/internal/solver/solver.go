@@ -7,6 +7,8 @@ const (
 	// metres a second, shared among its contacts; or for maxPasses.
 	settled   = 1e-3
 	maxPasses = 24
+	// Twice the passes cost little up to this many contacts, and calm a tall stack.
+	maxTinyIsland = 32
 	// Large islands get as many passes as fit in this many visits to a contact,
 	// and at least minPasses.
 	largeBudget = 1 << 17
@@ -92,13 +94,17 @@ func (s *Solver) solveIsland(contacts []*Contact, scratch *batch) {
 	}
 	s.startTrends(bodies)
 
+	passes := maxPasses
+	if len(contacts) <= maxTinyIsland {
+		passes *= 2
+	}
 	var momentum, last float32
 	for pass := 1; ; pass++ {
 		var change progress
 		for i := range constraints {
 			constraints[i].relax(s.Motions, rows, momentum, &change)
 		}
-		if change.settled(len(contacts)) || pass == maxPasses {
+		if change.settled(len(contacts)) || pass == passes {
 			break
 		}
 		momentum, last = change.momentum(last), change.energy
