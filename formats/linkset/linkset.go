@@ -16,7 +16,7 @@ import (
 )
 
 // Linkset is one object: one or more parts that move together. It holds no maps, functions or
-// caches, and its only pointers are its strings and Parts.
+// caches, and its only pointers are its strings and slices.
 type Linkset struct {
 	// ID equals Parts[0].ID.
 	ID uuid.UUID
@@ -32,10 +32,15 @@ type Linkset struct {
 	AxisLocks AxisLocks
 	// Keyframes is OpenSimulator's serialised keyframed motion, as opaque bytes.
 	Keyframes string
-	// Parts has the root first, then the children in the order of the file. It is never empty.
+	// Parts has the root first, then the children in the order of the file. It is empty only
+	// for an object with no place in the world, which has nothing but an id and Namespaces.
 	Parts []Part
 	// Cold is the encoded [GroupDetails].
 	Cold Record
+	// Despawned says that the object exists but is not in the world, like an item in a bag.
+	Despawned bool
+	// Namespaces is Heartland's own data, in order of name.
+	Namespaces []Namespace
 }
 
 // AxisLocks says which axes a physical linkset cannot turn about.
