@@ -18,7 +18,7 @@ import (
 // Linkset is one object: one or more parts that move together. It holds no maps, functions or
 // caches, and its only pointers are its strings and slices.
 type Linkset struct {
-	// ID equals Parts[0].ID.
+	// ID equals Parts[0].ID, where there are parts.
 	ID uuid.UUID
 	// Position and Rotation place the root part in the region.
 	Position mgl32.Vec3
@@ -41,6 +41,9 @@ type Linkset struct {
 	Despawned bool
 	// Namespaces is Heartland's own data, in order of name.
 	Namespaces []Namespace
+
+	// Future holds the fields that a later release added to the binary encoding. Pass it on as it is.
+	Future string
 }
 
 // AxisLocks says which axes a physical linkset cannot turn about.
@@ -75,19 +78,27 @@ func New(id uuid.UUID, position mgl32.Vec3, root Part, children ...Part) *Linkse
 	return &Linkset{ID: id, Position: position, Rotation: mgl32.QuatIdent(), Flags: flags, Parts: parts}
 }
 
-// Clone returns a copy whose fields and parts can be changed without touching l.
+// Clone returns a copy whose fields, parts and namespaces can be changed without touching l.
 func (l *Linkset) Clone() *Linkset {
 	clone := *l
-	clone.Parts = slices.Clone(l.Parts)
+	clone.Parts, clone.Namespaces = slices.Clone(l.Parts), slices.Clone(l.Namespaces)
 	return &clone
 }
 
-// Name returns the root part's name.
-func (l *Linkset) Name() string { return l.Parts[0].Name }
+// Name returns the root part's name, or "" if there are no parts.
+func (l *Linkset) Name() string {
+	if len(l.Parts) == 0 {
+		return ""
+	}
+	return l.Parts[0].Name
+}
 
 // Physical reports whether the linkset moves under physics. An attachment point on the root
 // turns physics off, whatever the flags say.
 func (l *Linkset) Physical() bool {
+	if len(l.Parts) == 0 {
+		return false
+	}
 	root := &l.Parts[0].Shape
 	return l.Flags&FlagPhysical != 0 && (root.PCode != PCodePrim || root.State == 0)
 }
