@@ -5,6 +5,7 @@ package collision
 import (
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"runtime"
 	"syscall"
 	"testing"
@@ -68,6 +69,26 @@ func BenchmarkScatter(b *testing.B) {
 
 func BenchmarkPile(b *testing.B) {
 	benchmarkBodies(b, func(s *scene) []ecs.Entity { return s.pile(10000, 32) })
+}
+
+// BenchmarkDrop times the first five seconds of 5,000 wooden bodies falling on flat ground.
+func BenchmarkDrop(b *testing.B) {
+	const ticks = 55
+	for range b.N {
+		b.StopTimer()
+		s, random := newScene(b, options{}), rand.New(rand.NewPCG(1, 2))
+		for i := range 5000 {
+			p := boxOrBall(i).made(0.6, 0.5)
+			p.Size = p.Size.Mul(1 + random.Float32())
+			e := s.body(v3{16 + 3.15*float32(i%71), 16 + 3.15*float32(i/71), level + 5 + 20*random.Float32()}, p)
+			s.Rotation.Set(e, randomRotation(random))
+		}
+		b.StartTimer()
+		for range ticks {
+			s.step()
+		}
+	}
+	b.ReportMetric(b.Elapsed().Seconds()*1000/float64(b.N*ticks), "ms/tick")
 }
 
 // circulate times collision alone while movers go back and forth.

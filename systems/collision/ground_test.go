@@ -88,14 +88,25 @@ func TestLargeSlabSleepsOnAHilltop(t *testing.T) {
 	s.near("height", s.clearance(e), 0.25, 0.01)
 }
 
-func TestFastBodyDoesNotPassARidge(t *testing.T) {
-	for _, p := range []prim{ball(0.3), cube(0.3)} {
-		s := newScene(t, options{ground: func(x, _ float64) float64 { return max(level, 60-40*math.Abs(x-100)) }})
-		e := s.body(v3{70, 100, 25}, p)
-		s.Velocity.Set(e, v3{1000, 0, 0})
-		s.run(0.2)
-		if s.at(e)[0] > 100 {
-			t.Errorf("shape %v passed to %v", p.Kind, s.at(e))
+func TestFastBodiesDoNotPassARidge(t *testing.T) {
+	random := rand.New(rand.NewPCG(9, 10))
+	for _, p := range []prim{ball(0.3), cube(0.3), box(2, 0.1, 0.3)} {
+		for _, speed := range []float32{100, 1000} {
+			s := newScene(t, options{ground: func(x, _ float64) float64 { return max(level, 220-200*math.Abs(x-100)) }})
+			var bodies []ecs.Entity
+			for i := range 60 {
+				e := s.body(v3{70 + 20*random.Float32(), 10 + 4*float32(i), 25}, p)
+				s.Solid.Remove(e)
+				s.Rotation.Set(e, randomRotation(random))
+				s.Velocity.Set(e, v3{speed, 0, 0})
+				bodies = append(bodies, e)
+			}
+			s.run(0.5)
+			for _, e := range bodies {
+				if s.at(e)[0] > 100 || s.at(e)[2] > 200 {
+					t.Errorf("%v at %v m/s passed to %v", p.Shape, speed, s.at(e))
+				}
+			}
 		}
 	}
 }

@@ -58,7 +58,7 @@ func (s *System) beginBody(i int) {
 	b, motion, mass := &s.bodies[i], &s.solver.Motions[i], &s.solver.Masses[i]
 	b.sweep(*motion, s.seconds, contactMargin/2+b.sag(s.seconds))
 	s.broad.swept[i] = b.swept
-	mass.Inverse, mass.Fall = b.inverseMass, vec.V3{Z: b.gravity * s.seconds}
+	mass.Inverse, mass.Radius, mass.Fall = b.inverseMass, b.lever, vec.V3{Z: b.gravity * s.seconds}
 	b.regionInertia(&mass.InverseInertia)
 	motion.Linear.Z += mass.Fall.Z
 }
@@ -81,7 +81,7 @@ func (s *System) integrate(chunk, _ int) {
 		start, move := b.root, velocity.Scale(s.seconds)
 		b.advance(move, spin.Scale(s.seconds))
 		s.holdInRegion(b, start, &motion)
-		lifted := s.holdAboveGround(b, &motion)
+		lifted := s.holdAboveGround(b, b.root.Sub(start), &motion)
 		s.solver.Motions[i] = motion
 
 		b.rest += s.seconds
@@ -145,23 +145,36 @@ func (s *System) holdInRegion(b *body, start vec.V3, motion *solver.Motion) {
 	}
 }
 
-// holdAboveGround lifts a body that has the centre of a part under the ground,
+// holdAboveGround frees a body that has the centre of a part under the ground,
 // whatever put it there.
-func (s *System) holdAboveGround(b *body, motion *solver.Motion) bool {
-	var lift float32
+func (s *System) holdAboveGround(b *body, move vec.V3, motion *solver.Motion) bool {
+	lift := s.burial(b, vec.V3{})
+	if lift == 0 {
+		return false
+	}
+	// What ran into a cliff goes back, not to the top.
+	back := vec.V3{X: -move.X, Y: -move.Y}
+	if lesser := s.burial(b, back); lesser+back.Len()+b.thinnest < lift {
+		lift, motion.Linear.X, motion.Linear.Y = lesser, 0, 0
+		b.advance(back, vec.V3{})
+	}
+	if lift > 0 {
+		b.advance(vec.V3{Z: lift}, vec.V3{})
+		motion.Linear.Z = max(motion.Linear.Z, 0)
+	}
+	return true
+}
+
+// burial is how far a body would have to rise after a shift, or 0.
+func (s *System) burial(b *body, shift vec.V3) (lift float32) {
 	for i := range b.parts {
 		p := &b.parts[i]
-		center := b.center.Add(b.axes.Apply(p.Center))
+		center := b.center.Add(shift).Add(b.axes.Apply(p.Center))
 		if depth := s.ground.Height(center.X, center.Y) - center.Z; depth > 0 {
 			lift = max(lift, depth+p.InnerRadius())
 		}
 	}
-	if lift == 0 {
-		return false
-	}
-	b.advance(vec.V3{Z: lift}, vec.V3{})
-	motion.Linear.Z = max(motion.Linear.Z, 0)
-	return true
+	return lift
 }
 
 // catchTunnellers takes back the part of a move that went into a static. Contacts
@@ -199,6 +212,6 @@ func (s *System) catch(b *body) {
 	})
 	if allowed < 1 {
 		b.advance(b.move.Scale(allowed-1), vec.V3{})
-		s.holdAboveGround(b, &solver.Motion{})
+		s.holdAboveGround(b, b.move.Scale(allowed), &solver.Motion{})
 	}
 }

@@ -66,9 +66,12 @@ func narrow(v mgl64.Vec3) vec.V3 { return vec.V3{X: float32(v[0]), Y: float32(v[
 
 const allAxes = component.AxisX | component.AxisY | component.AxisZ
 
+// cannotTurn reports whether all axes are locked.
+func (c *collider) cannotTurn() bool { return c.locked&allAxes == allAxes }
+
 // regionInertia writes the inverse inertia in region axes, less what locks take away.
 func (c *collider) regionInertia(out *vec.Mat3) {
-	if c.locked&allAxes == allAxes {
+	if c.cannotTurn() {
 		*out = vec.Mat3{}
 		return
 	}

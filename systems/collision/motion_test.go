@@ -125,12 +125,16 @@ func TestStackOfTenStandsAndSleeps(t *testing.T) {
 func TestFastBodiesDoNotPassAThinWall(t *testing.T) {
 	for _, p := range []prim{ball(0.1), cube(0.1)} {
 		for _, speed := range []float32{10, 100, 1000} {
-			for _, start := range []float32{90, 95.3, 99.1} {
+			for _, start := range []float32{90, 91.7, 93.2, 95.3, 97.9, 99.1} {
 				s := newScene(t, options{})
-				s.static(v3{100, 100, 50}, box(0.05, 200, 50))
+				if start < 92 {
+					s.static(v3{100, 100, 50}, box(0.05, 200, 50))
+				} else {
+					s.mover(v3{100, 100, 50}, v3{}, box(0.05, 200, 50))
+				}
 				e := s.floater(v3{start, 100, 50}, v3{speed, speed / 10, 0}, p)
 				s.Rotation.Set(e, mgl32.QuatRotate(start, v3{1, 2, 3}.Normalize()))
-				s.run(2)
+				s.run(max(0.2, 20/speed))
 				if s.at(e)[0] > 100 {
 					t.Errorf("shape %v at %v m/s from %v passed to %v", p.Kind, speed, start, s.at(e))
 				}

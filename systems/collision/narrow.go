@@ -96,6 +96,9 @@ func (s *System) touchGround(n *narrowPhase, body int32) {
 		a.place(p, vec.V3{}, &n.a)
 		manifolds := n.ground.Collide(s.ground, &n.a, a.center, motion, margin)
 		for k := range manifolds {
+			if a.cannotTurn() {
+				manifolds[k].KeepDeepest()
+			}
 			c := n.add(&manifolds[k], body, solver.Immovable, groundKey<<32|uint64(i))
 			c.Friction, c.Restitution = vec.Sqrt(p.friction*groundFriction), p.restitution*groundRestitution
 			c.Slop = a.slop(a.thinnest)
@@ -125,6 +128,9 @@ func (s *System) touchPairs(n *narrowPhase, body int32, pairs []pair) {
 			continue
 		}
 		n.collide(a, b, s.seconds, func(partA, partB int32) bool {
+			if a.cannotTurn() && (p.state == static || b.cannotTurn()) {
+				n.manifold.KeepDeepest()
+			}
 			c := n.add(&n.manifold, body, other, uint64(b.entity.Index())<<32|uint64(partA)<<16^uint64(partB))
 			c.Friction = vec.Sqrt(a.parts[partA].friction * b.parts[partB].friction)
 			c.Restitution = a.parts[partA].restitution * b.parts[partB].restitution

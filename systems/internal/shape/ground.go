@@ -11,7 +11,7 @@ const (
 	stride = 0.5
 	// This bounds the cells searched for a part that whirls on a long arm.
 	maxMargin = 2
-	// A box wider than a cell may have many points. Those within bearingGap get
+	// A box wider than wideBox may have many points. Those within bearingGap get
 	// patches of their own, lest the far ones that do not yet touch crowd them out.
 	bearingGap = 0.002
 )
@@ -55,7 +55,7 @@ func (g *Ground) Collide(field *Heightfield, s *Solid, origin, motion vec.V3, ma
 		strides += int(vec.Sqrt(lengthSq) / max(stride, s.InnerRadius(), s.OuterRadius()/8))
 		motion = motion.Scale(1 / float32(strides))
 	}
-	g.motion, g.wide = motion, s.Kind == Box && s.Half.LenSq() > 0.5
+	g.motion, g.wide = motion, false
 	g.reach = g.margin + motion.Len()
 	start := s.Center
 	var shift vec.V3

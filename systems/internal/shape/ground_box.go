@@ -11,8 +11,9 @@ const (
 	minBend = 1e-4
 	// A box may lean this slope past a ridge or a peak and still rest on it.
 	maxLean = 0.05
-	// A corner feels the far side of a valley from this many metres away.
-	valleyReach = 0.03
+	// The sides of a shallower valley would share a patch.
+	valleyBend = 0.08
+	wideBox    = 1.5 // metres
 )
 
 // touchBox tries the three places where a box can be lowest over the ground: at
@@ -21,13 +22,8 @@ const (
 func (g *Ground) touchBox(s *Solid) {
 	x, y, z := s.Axes.X.Scale(s.Half.X), s.Axes.Y.Scale(s.Half.Y), s.Axes.Z.Scale(s.Half.Z)
 	bounds := vec.Around(s.Center, x.Abs().Add(y.Abs()).Add(z.Abs()))
-	west, east, south, north := floor(bounds.Min.X), floor(bounds.Max.X), floor(bounds.Min.Y), floor(bounds.Max.Y)
-	highest := float32(-math.MaxFloat32)
-	for j := south; j <= north+1; j++ {
-		for i := west; i <= east+1; i++ {
-			highest = max(highest, g.sample(i, j))
-		}
-	}
+	g.wide = max(bounds.Max.X-bounds.Min.X, bounds.Max.Y-bounds.Min.Y) > wideBox
+	highest, bend := g.survey(bounds.Grow(g.valleyReach()))
 	ceiling := highest + g.reach
 	if bounds.Min.Z > ceiling {
 		return
@@ -48,11 +44,35 @@ func (g *Ground) touchBox(s *Solid) {
 		facing := s.Axes.Unapply(normal)
 		if face := largest(facing.Abs()); (k>>face&1 == 0) == (facing.Axis(face) > 0) {
 			g.add(corner, normal, clearance*normal.Z)
-			g.touchValleys(corner, normal, clearance)
+			if bend > valleyBend {
+				g.touchValleys(corner, normal, clearance)
+			}
 		}
 	}
+	if bend >= minBend {
+		g.touchRidgesAndPeaks(s, &corners, &bounds, ceiling)
+	}
+}
+
+// survey returns the highest sample of the cells under a box, and how much their slopes differ.
+func (g *Ground) survey(box vec.Box) (highest, bend float32) {
+	highest = -math.MaxFloat32
+	lowX, highX, lowY, highY := -highest, highest, -highest, highest
+	west, east := g.i+floor(box.Min.X), g.i+floor(box.Max.X)
+	for j, north := g.j+floor(box.Min.Y), g.j+floor(box.Max.Y); j <= north; j++ {
+		for i := west; i <= east; i++ {
+			c := g.field.cell(i, j)
+			highest = max(highest, max(c.sw, c.se), max(c.nw, c.ne))
+			lowX, highX = min(lowX, c.se-c.sw, c.ne-c.nw), max(highX, c.se-c.sw, c.ne-c.nw)
+			lowY, highY = min(lowY, c.nw-c.sw, c.ne-c.se), max(highY, c.nw-c.sw, c.ne-c.se)
+		}
+	}
+	return highest - g.base, highX - lowX + highY - lowY
+}
+
+func (g *Ground) touchRidgesAndPeaks(s *Solid, corners *[8]vec.V3, bounds *vec.Box, ceiling float32) {
 	var strips [8]strips
-	for k, corner := range &corners {
+	for k, corner := range corners {
 		strips[k].set(corner)
 	}
 	for _, edge := range &boxEdges {
@@ -61,8 +81,8 @@ func (g *Ground) touchBox(s *Solid) {
 			g.touchRidges(corners[from], corners[to], &strips[from], &strips[to], ceiling)
 		}
 	}
-	for j := south + 1; j <= north; j++ {
-		for i := west + 1; i <= east; i++ {
+	for j, north := floor(bounds.Min.Y)+1, floor(bounds.Max.Y); j <= north; j++ {
+		for i, east := floor(bounds.Min.X)+1, floor(bounds.Max.X); i <= east; i++ {
 			g.touchPeak(s, i, j)
 		}
 	}
@@ -71,7 +91,7 @@ func (g *Ground) touchBox(s *Solid) {
 // touchValleys adds the far side of each hollow edge that a corner is near. With
 // only the side that it is over, a wedged corner would rattle between the two.
 func (g *Ground) touchValleys(corner, normal vec.V3, clearance float32) {
-	reach := valleyReach + min(vec.Abs(g.motion.X)+vec.Abs(g.motion.Y), stride)
+	reach := g.valleyReach()
 	try := func(toLine float32, dx, dy float32) {
 		if vec.Abs(toLine) > reach {
 			return
@@ -89,6 +109,11 @@ func (g *Ground) touchValleys(corner, normal vec.V3, clearance float32) {
 	try(toNearestWhole(corner.X), 1, 0)
 	try(toNearestWhole(corner.Y), 0, 1)
 	try(toNearestWhole(corner.X-corner.Y), 0.5, -0.5)
+}
+
+// valleyReach is how far away a corner feels the far side of a valley.
+func (g *Ground) valleyReach() float32 {
+	return 0.03 + min(vec.Abs(g.motion.X)+vec.Abs(g.motion.Y), stride)
 }
 
 func toNearestWhole(v float32) float32 { return float32(math.Floor(float64(v)+0.5)) - v }

@@ -27,6 +27,16 @@ func (m *Manifold) setPoint(position vec.V3, gap float32) {
 	m.Count, m.Points[0] = 1, Point{position, gap}
 }
 
+// KeepDeepest drops the other points, which only serve to stop a solid from turning.
+func (m *Manifold) KeepDeepest() {
+	for _, p := range m.Points[1:m.Count] {
+		if p.Gap < m.Points[0].Gap {
+			m.Points[0] = p
+		}
+	}
+	m.Count = 1
+}
+
 func (m *Manifold) setShift(shift vec.V3) {
 	m.Shift = shift
 	travelled := m.Normal.Dot(shift)

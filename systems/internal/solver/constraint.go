@@ -14,6 +14,8 @@ const (
 	bearingDepth = 0.005
 	// A point that bears a load counts as touching until its gap is this many slops.
 	liftSlops = 4
+	// No arm is shortened for a move this small, which gravity alone may ask for.
+	minReach = 0.02
 	// Each step undoes this share of an overlap, at up to maxPush metres a second.
 	pushShare = 0.4
 	maxPush   = 4
@@ -77,6 +79,16 @@ func (r *row) carried(c *Contact, direction vec.V3) float32 {
 	return direction.Dot(c.Carrier.Linear) + r.armB.Dot(c.Carrier.Angular)
 }
 
+// leverage shortens a body's arms when a contact must stop it by more than its own
+// size in one step. Rows take turning for a straight motion of the point, so the
+// body would otherwise seem to spin clear while its centre went on through.
+func (m *Mass) leverage(overshoot float32) float32 {
+	if reach := max(0.6*m.Radius, minReach); m.Radius > 0 && overshoot > reach {
+		return reach / overshoot
+	}
+	return 1
+}
+
 // prepare fills k and its rows, from k.first on. It only reads the bodies.
 func (s *Solver) prepare(c *Contact, k *constraint, rows []row) {
 	massA, massB, motionA, motionB := &s.Masses[c.A], &immovableMass, &s.Motions[c.A], &c.Carrier
@@ -94,15 +106,19 @@ func (s *Solver) prepare(c *Contact, k *constraint, rows []row) {
 	closing := normal.Dot(motionB.Linear.Sub(motionA.Linear))
 	deepest := float32(math.MaxFloat32)
 	for i := range points {
+		deepest = min(deepest, points[i].Gap)
+	}
+	overshoot := closing/s.rate - max(deepest, 0)
+	leverA, leverB := massA.leverage(overshoot), massB.leverage(overshoot)
+	for i := range points {
 		p, r := &points[i], &rows[i]
-		r.set(massA, massB, p.Anchor.Cross(normal), p.Anchor.Add(c.Offset).Cross(normal), linear)
+		r.set(massA, massB, p.Anchor.Scale(leverA).Cross(normal), p.Anchor.Add(c.Offset).Scale(leverB).Cross(normal), linear)
 		gap := max(p.Gap, 0)
 		if p.Impulse > 0 {
 			// Feeding a loaded point's slight lifting back into its speed makes stacks rock.
 			gap = max(gap-liftSlops*c.Slop, 0)
 		}
 		r.target, r.impulse = -gap*s.rate, p.Impulse
-		deepest = min(deepest, p.Gap)
 
 		// A point first closes its gap, and bounces in the step after.
 		impact := closing + r.armB.Dot(motionB.Angular) - r.armA.Dot(motionA.Angular) - pull
@@ -126,7 +142,7 @@ func (s *Solver) prepare(c *Contact, k *constraint, rows []row) {
 	center = center.Scale(1 / max(bearing, 1))
 	for i, direction := range [...]vec.V3{k.tangent, k.bitangent} {
 		r := &rows[len(points)+i]
-		r.set(massA, massB, center.Cross(direction), center.Add(c.Offset).Cross(direction), linear)
+		r.set(massA, massB, center.Scale(leverA).Cross(direction), center.Add(c.Offset).Scale(leverB).Cross(direction), linear)
 		r.target, r.impulse = r.carried(c, direction), c.Drag.Dot(direction)
 	}
 	// One mass for both tangents keeps sliding friction opposed to the slip.

@@ -18,6 +18,8 @@ type Mass struct {
 	Inverse float32
 	// InverseInertia is in region axes.
 	InverseInertia vec.Mat3
+	// Radius holds the body, or is 0 if turning changes nothing of its outline.
+	Radius float32
 	// Fall is the velocity that gravity added in this step.
 	Fall vec.V3
 }
