@@ -46,6 +46,9 @@ type Tables struct {
 	// however short its own Sight.
 	Visibility *ecs.Component[float32]
 
+	// Mount ties a kinematic linkset to the one that carries it.
+	Mount *ecs.Component[Mount]
+
 	Spawned, Solid, Kinematic, Awake, Asleep *ecs.Tag
 
 	PartOf  *ecs.Relation
@@ -68,6 +71,7 @@ func Register(w *ecs.World) *Tables {
 		Body:            ecs.Register[Body](w, "body"),
 		Sight:           ecs.Register[float32](w, "sight"),
 		Visibility:      ecs.Register[float32](w, "visibility"),
+		Mount:           ecs.Register[Mount](w, "mount"),
 		Spawned:         ecs.RegisterTag(w, "spawned"),
 		Solid:           ecs.RegisterTag(w, "solid"),
 		Kinematic:       ecs.RegisterTag(w, "kinematic"),
