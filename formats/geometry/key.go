@@ -27,7 +27,6 @@ const (
 
 	sculptSphere   = 1
 	sculptTorus    = 2
-	sculptPlane    = 3
 	sculptCylinder = 4
 	sculptKindBits = 7
 	sculptInvert   = 64
