@@ -25,7 +25,7 @@ func (t *Tables) Refit(linkset ecs.Entity) {
 	var all vec.Box
 	for part := range t.PartOf.Children(linkset) {
 		local := t.Local.Get(part)
-		half := vec.From(t.Shape.Get(part).Size).Scale(0.5)
+		half := vec.From(t.Shape.Get(part).Half())
 		all = all.Union(vec.Enclosing(vec.From(local.Position), vec.FromQuat(local.Rotation), half))
 	}
 	t.Bounds.Set(linkset, Bounds{

@@ -9,7 +9,7 @@ type Local struct {
 }
 
 // ShapeKind is the solid that a part collides as.
-type ShapeKind uint32
+type ShapeKind uint16
 
 // The shape kinds.
 const (
@@ -18,13 +18,32 @@ const (
 	ShapeBox
 	// ShapeSphere has the diameter Size.X.
 	ShapeSphere
+	// ShapeEllipsoid fills Size.
+	ShapeEllipsoid
+	// ShapeCylinder fills Size and runs along Z. Its ends may be ellipses.
+	ShapeCylinder
+	// ShapeCapsule has the diameter Size.X and the whole length Size.Z.
+	ShapeCapsule
+	// ShapeGeometry is a shared unit-size geometry, stretched to Size.
+	ShapeGeometry
 )
 
 // Shape is a part's solid.
 type Shape struct {
 	Kind ShapeKind
+	// Overhang is how far a ShapeGeometry may reach past each side of Size along X and
+	// Y, in hundredths of it. Twisted and sheared prims do.
+	Overhang uint16
+	// Geometry is the number of a ShapeGeometry. Keep the numbers small and dense.
+	Geometry uint32
 	// Size is the full extent on each of the part's axes, from MinSize to MaxSize.
 	Size mgl32.Vec3
+}
+
+// Half is half the size of the box around the shape.
+func (s *Shape) Half() mgl32.Vec3 {
+	across := 0.5 + float32(s.Overhang)/100
+	return mgl32.Vec3{s.Size[0] * across, s.Size[1] * across, s.Size[2] / 2}
 }
 
 // The limits of a part's size on each axis, in metres.

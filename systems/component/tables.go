@@ -8,6 +8,7 @@
 //	kinematic  Kinematic, Velocity, AngularVelocity, and Acceleration if it has one
 //	awake      Body, Awake, Velocity, AngularVelocity
 //	asleep     Body, Asleep, Velocity, AngularVelocity
+//	avatar     see [Avatar]
 //
 // In any state it collides only if it is Solid, and perceives only if it has Sight.
 // Systems notice writes by themselves. Whoever edits, adds or removes a part calls
@@ -39,6 +40,9 @@ type Tables struct {
 	AngularVelocity *ecs.Component[mgl32.Vec3]
 	Acceleration    *ecs.Component[mgl32.Vec3]
 	Body            *ecs.Component[Body]
+	Force           *ecs.Component[Force]
+	Avatar          *ecs.Component[Avatar]
+	Footing         *ecs.Component[Footing]
 
 	// Sight is the radius within which a perceiver knows every object.
 	Sight *ecs.Component[float32]
@@ -50,6 +54,11 @@ type Tables struct {
 	Mount *ecs.Component[Mount]
 
 	Spawned, Solid, Kinematic, Awake, Asleep *ecs.Tag
+	// ReportsContacts asks for the collision events of a solid linkset, a body or an avatar.
+	ReportsContacts *ecs.Tag
+	// Trigger makes a linkset that is neither Solid nor a Body report the solid bodies
+	// and the avatars that enter and leave its parts.
+	Trigger *ecs.Tag
 
 	PartOf  *ecs.Relation
 	Local   *ecs.Component[Local]
@@ -69,6 +78,11 @@ func Register(w *ecs.World) *Tables {
 		AngularVelocity: ecs.Register[mgl32.Vec3](w, "angular_velocity"),
 		Acceleration:    ecs.Register[mgl32.Vec3](w, "acceleration"),
 		Body:            ecs.Register[Body](w, "body"),
+		Force:           ecs.Register[Force](w, "force"),
+		Avatar:          ecs.Register[Avatar](w, "avatar"),
+		Footing:         ecs.Register[Footing](w, "footing"),
+		ReportsContacts: ecs.RegisterTag(w, "reports_contacts"),
+		Trigger:         ecs.RegisterTag(w, "trigger"),
 		Sight:           ecs.Register[float32](w, "sight"),
 		Visibility:      ecs.Register[float32](w, "visibility"),
 		Mount:           ecs.Register[Mount](w, "mount"),
