@@ -13,10 +13,13 @@ package perception
 import (
 	"slices"
 
+	"github.com/go-gl/mathgl/mgl32"
+
 	"github.com/heartland-sim/heartland/ecs"
 	"github.com/heartland-sim/heartland/systems"
 	"github.com/heartland-sim/heartland/systems/component"
 	"github.com/heartland-sim/heartland/systems/internal/grid"
+	"github.com/heartland-sim/heartland/systems/internal/vec"
 )
 
 // Event is one object entering or leaving one perceiver's view. For each pair, events
@@ -41,6 +44,7 @@ type System struct {
 	pass          uint64
 	objectChanges []objectChange
 	eyeChanges    []int32
+	runs          [][]object
 }
 
 // New returns the system of a world whose region is about side metres across.
@@ -96,4 +100,19 @@ func (s *System) Knows(perceiver, object ecs.Entity) bool {
 	}
 	e := s.eyes.Value(eyeID)
 	return e != nil && e.now.sees(&s.objects.Value(objectID).outline)
+}
+
+// Near appends the objects whose bounds, as of the last Run, may overlap a box. It may add
+// a few that lie just outside.
+func (s *System) Near(low, high mgl32.Vec3, found []ecs.Entity) []ecs.Entity {
+	box := vec.Box{Min: vec.From(low), Max: vec.From(high)}.Grow(objectSlack)
+	s.runs = s.objects.Near(box, s.runs[:0])
+	for _, run := range s.runs {
+		for i := range run {
+			if run[i].bounds.Overlaps(&box) {
+				found = append(found, run[i].entity)
+			}
+		}
+	}
+	return found
 }
