@@ -19,7 +19,8 @@ type Collider struct {
 	// Pieces are convex and together make up the shape, for use on moving bodies. They may
 	// overlap. A convex shape has one, and a part that does not collide has none.
 	Pieces []Hull
-	// Mesh is the surface, for use on static bodies. It is nil if Pieces serve as well.
+	// Mesh is the surface, for use on static bodies. It is nil if Pieces serve as well. A prim's is
+	// closed; an asset's may not be.
 	Mesh *Mesh
 	// Volume is that of the shape itself and not of the pieces: multiply it by the three scales.
 	// It is positive whenever there are pieces. For a mesh asset it is that of Mesh if there is

@@ -72,8 +72,11 @@ func KeyOf(part *linkset.Part) Key {
 
 // NewKey returns the key of a shape, without allocating. The asset counts only for a sculpt or a mesh.
 func NewKey(shape linkset.Shape, asset uuid.UUID) Key {
-	if shape == boxShape {
+	switch shape {
+	case boxShape:
 		return Key{}
+	case sphereShape, cylinderShape:
+		return Key{shape: shape}
 	}
 	switch kind := shape.Kind(); kind {
 	case linkset.KindTree, linkset.KindGrass:

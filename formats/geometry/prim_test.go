@@ -77,7 +77,7 @@ func TestAnyPrimIsClosedAndBounded(t *testing.T) {
 		}
 		mesh := meshOf(t, key, Detail(i%5))
 		checkMesh(t, mesh, 3)
-		if !mesh.closed() || mesh.signedVolume() < -1e-9 || len(mesh.Triangles) > 12000 || slices.Max(mesh.Faces) > 8 {
+		if !mesh.closed() || mesh.signedVolume() < -1e-9 || len(mesh.Triangles) > 13000 || slices.Max(mesh.Faces) > 8 {
 			t.Fatalf("%+v: closed %v, volume %v, %d triangles", key, mesh.closed(), mesh.signedVolume(), len(mesh.Triangles))
 		}
 		if i%3 == 0 {

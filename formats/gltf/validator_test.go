@@ -80,7 +80,11 @@ func TestKhronosValidatorFindsNoFault(t *testing.T) {
 	if err != nil || len(archives) == 0 {
 		t.Fatal("no archives: ", err)
 	}
-	for _, path := range append(archives, fixture.Archive(t, "public/sandbox-1x1.tgz")) {
+	archives = append(archives, fixture.Archive(t, "public/sandbox-1x1.tgz"))
+	if testing.Short() {
+		archives = []string{fixture.Archive(t, "opensim/rich.oar")}
+	}
+	for _, path := range archives {
 		scenes[filepath.Base(path)] = archiveScene(t, path, nil)
 	}
 	folder, arguments := t.TempDir(), []string{filepath.Join("testdata", "validate.js"), modules}
