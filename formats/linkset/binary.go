@@ -6,12 +6,16 @@ package linkset
 import (
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"math"
 
 	"github.com/go-gl/mathgl/mgl32"
 )
 
 const binaryVersion = 1
+
+// MaxParts is the most parts, and the most namespaces, that a [Decoder] reads in one linkset.
+const MaxParts = 1 << 16
 
 // The errors of decoding.
 var (
@@ -93,8 +97,11 @@ func (l *Linkset) AppendBody(buf []byte) []byte {
 	return l.appendParts(buf)
 }
 
-// AppendBinary appends the whole linkset: pose, body and namespaces. It never fails.
+// AppendBinary appends the whole linkset: pose, body and namespaces. It fails only past [MaxParts].
 func (l *Linkset) AppendBinary(buf []byte) ([]byte, error) {
+	if max(len(l.Parts), len(l.Namespaces)) > MaxParts {
+		return buf, fmt.Errorf("object %s has more than %d parts or namespaces", l.ID, MaxParts)
+	}
 	buf = l.AppendBody(l.AppendPose(buf))
 	buf = binary.AppendUvarint(buf, uint64(len(l.Namespaces)))
 	for _, namespace := range l.Namespaces {

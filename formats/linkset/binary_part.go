@@ -104,7 +104,7 @@ func (l *Linkset) appendParts(buf []byte) []byte {
 }
 
 func (d *Decoder) parts(in *input, l *Linkset) {
-	if n := in.count(); n > 0 {
+	if n := in.members(); n > 0 {
 		l.Parts = make([]Part, n)
 	}
 	before := &baseRoot

@@ -29,7 +29,7 @@ func (d *Decoder) Decode(data []byte) (*Linkset, error) {
 	in, l := input{data: data}, &Linkset{}
 	in.pose(l)
 	d.body(&in, l)
-	if n := in.count(); n > 0 {
+	if n := in.members(); n > 0 {
 		l.Namespaces = make([]Namespace, n)
 	}
 	for i := range l.Namespaces {
@@ -131,6 +131,8 @@ func (in *input) below(limit uint64) uint64 {
 
 // count reads a number of things that each take at least a byte.
 func (in *input) count() int { return int(in.below(uint64(len(in.data)))) }
+
+func (in *input) members() int { return int(in.below(uint64(min(len(in.data), MaxParts+1)))) }
 
 func (in *input) take(n int) []byte {
 	if n > len(in.data) {

@@ -28,7 +28,8 @@ var assetTypes = map[string]int{
 	"prmat.dat": 57, "material.xml": -2,
 }
 
-func parseAssetName(name string, size int64) (Asset, bool) {
+// ParseAssetName is the reverse of [Asset.FileName].
+func ParseAssetName(name string, size int64) (Asset, bool) {
 	const idLength = 36
 	idText, suffix, _ := strings.Cut(name, "_")
 	id, err := uuid.Parse(idText)
@@ -40,4 +41,17 @@ func parseAssetName(name string, size int64) (Asset, bool) {
 		assetType = UnknownAssetType
 	}
 	return Asset{ID: id, Type: assetType, Suffix: suffix, Size: size}, true
+}
+
+// FileName returns the asset's name in assets/. Without a Suffix it has the one for its Type.
+func (a Asset) FileName() string {
+	for suffix, assetType := range assetTypes {
+		if a.Suffix == "" && assetType == a.Type {
+			a.Suffix = suffix
+		}
+	}
+	if a.Suffix == "" {
+		return a.ID.String()
+	}
+	return a.ID.String() + "_" + a.Suffix
 }

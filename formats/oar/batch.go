@@ -24,7 +24,9 @@ type object struct {
 	end int
 
 	linkset *linkset.Linkset
-	err     error
+	// hasRider says that the object's file announces data in a rider.
+	hasRider bool
+	err      error
 }
 
 func (b *batch) reset() {
@@ -42,7 +44,9 @@ func parseBatches(ctx context.Context, batches <-chan *batch) {
 		for i := 0; i < len(b.objects) && ctx.Err() == nil; i++ {
 			o := &b.objects[i]
 			if o.err = contain(func() (err error) {
-				o.linkset, err = parser.Parse(b.text[start:o.end])
+				if o.linkset, err = parser.Parse(b.text[start:o.end]); err == nil {
+					o.hasRider = takeRiderMark(o.linkset)
+				}
 				return err
 			}); o.err != nil {
 				parser = new(objectxml.Parser) // a panic may have left it in any state

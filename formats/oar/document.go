@@ -1,13 +1,12 @@
 package oar
 
+// Settings, parcels and items are small documents whose known values are fields of a struct. To
+// write one, its Raw is parsed again and only the values that differ are replaced.
+
 import (
-	"bytes"
-	"encoding/xml"
-	"errors"
+	"encoding/base64"
 	"fmt"
-	"io"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -15,46 +14,86 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/heartland-sim/heartland/formats/internal/xmltext"
+	"github.com/heartland-sim/heartland/formats/internal/xmltree"
 )
 
-// controlReference matches the references to control characters that OpenSimulator writes and
-// encoding/xml refuses.
-var controlReference = regexp.MustCompile(`&#(x0*([0-8bcefBCEF]|1[0-9a-fA-F])|0*([0-8]|1[124-9]|2[0-9]|3[01]));|[\x00-\x08\x0b\x0c\x0e-\x1f]`)
-
-// unmarshal decodes one of the small documents. Control characters become U+FFFD in the decoded
-// values; the documents' Raw fields keep them.
-func unmarshal(data []byte, into any) error {
-	text, err := xmltext.ToUTF8(data)
-	if err != nil {
-		return err
-	}
-	text = controlReference.ReplaceAllLiteral(xmltext.Repair(text), []byte("\ufffd"))
-	decoder := xml.NewDecoder(bytes.NewReader(text))
-	// The files declare UTF-16 and hold UTF-8.
-	decoder.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil }
-	err = decoder.Decode(into)
-	if errors.Is(err, io.EOF) {
-		return errors.New("there is no XML in it")
-	}
-	return err
+// binding ties an element to a pointer, whose type decides the spelling.
+type binding struct {
+	name  string
+	value any
 }
 
-// section is an element whose children each hold one value.
-type section struct {
-	Values []struct {
-		XMLName xml.Name
-		Text    string `xml:",chardata"`
-	} `xml:",any"`
-}
-
-// assign parses each child into the pointer that targets has under its name.
-func (s *section) assign(targets map[string]any) error {
-	for _, value := range s.Values {
-		if target, known := targets[value.XMLName.Local]; known && !parseValue(value.Text, target) {
-			return fmt.Errorf("<%s>: cannot read the value %.40q", value.XMLName.Local, value.Text)
+func readValues(parent *xmltree.Node, bindings []binding) error {
+	for _, b := range bindings {
+		if element := parent.Child(b.name); element != nil && !parseValue(element.Text, b.value) {
+			return fmt.Errorf("<%s>: cannot read the value %.40q", b.name, element.Text)
 		}
 	}
 	return nil
+}
+
+// writeValues makes parent hold now. before is what it holds, or nil to write every value.
+func writeValues(parent *xmltree.Node, now, before []binding) {
+	for i, b := range now {
+		text := formatValue(b.value)
+		if before == nil || text != formatValue(before[i].value) || hasDecimalComma(parent.Child(b.name), b.value) {
+			parent.Ensure(b.name).Text = text
+		}
+	}
+}
+
+func hasDecimalComma(element *xmltree.Node, value any) bool {
+	switch value.(type) {
+	case *float64, *mgl32.Vec3:
+		return element != nil && strings.Count(element.Text, ",") > strings.Count(formatValue(value), ",")
+	}
+	return false
+}
+
+// reopen parses raw and lets read fill stored. If raw is empty, the document is new and before is nil.
+func reopen(raw []byte, root string, read func(*xmltree.Node) error, stored []binding) (document *xmltree.Node, before []binding, err error) {
+	if len(raw) == 0 {
+		return &xmltree.Node{Name: root}, nil, nil
+	}
+	if document, err = xmltree.Parse(raw, root); err != nil {
+		return nil, nil, err
+	}
+	return document, stored, read(document)
+}
+
+func parseDocument(data []byte, root string, read func(*xmltree.Node) error) error {
+	document, err := xmltree.Parse(data, root)
+	if err != nil {
+		return err
+	}
+	return read(document)
+}
+
+func formatValue(value any) string {
+	switch v := value.(type) {
+	case *string:
+		return *v
+	case *bool:
+		if *v {
+			return "True"
+		}
+		return "False"
+	case *uuid.UUID:
+		return v.String()
+	case *int:
+		return strconv.Itoa(*v)
+	case *int64:
+		return strconv.FormatInt(*v, 10)
+	case *uint32:
+		return strconv.FormatUint(uint64(*v), 10)
+	case *float64:
+		return strconv.FormatFloat(*v, 'f', -1, 64)
+	case *mgl32.Vec3:
+		return fmt.Sprintf("<%v, %v, %v>", v[0], v[1], v[2])
+	case *[]byte:
+		return base64.StdEncoding.EncodeToString(*v)
+	}
+	panic(fmt.Sprintf("oar: no spelling for %T", value))
 }
 
 func parseValue(text string, target any) bool {
@@ -67,8 +106,8 @@ func parseValue(text string, target any) bool {
 	}
 	var err error
 	switch v := target.(type) {
-	case *[]string:
-		*v = append(*v, text)
+	case *[]byte:
+		*v, err = base64.StdEncoding.DecodeString(strings.Join(strings.Fields(text), ""))
 	case *bool:
 		*v = text == "1" || strings.EqualFold(text, "true")
 	case *uuid.UUID:

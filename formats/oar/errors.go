@@ -13,7 +13,7 @@ import (
 // Causes that callers may want to tell apart, with [errors.Is]. A missing file is [fs.ErrNotExist].
 var (
 	ErrInventoryArchive = errors.New("this is an inventory archive (IAR), not a region archive")
-	ErrNotArchive       = errors.New("not a region archive")
+	ErrNotArchive       = errors.New("not an archive")
 	ErrVersion          = errors.New("unsupported archive version")
 	ErrTruncated        = errors.New("the archive is cut short")
 	ErrCorrupt          = errors.New("the archive is corrupt")

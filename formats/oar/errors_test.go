@@ -110,7 +110,9 @@ func TestEveryTruncationIsNoticed(t *testing.T) {
 		cuts = append(cuts, packed[:n])
 	}
 	for n := 128; n < len(plain)-512; n += 128 {
-		cuts = append(cuts, plain[:n], fixture.Gzip(t, plain[:n]))
+		if cuts = append(cuts, plain[:n]); n%512 != 0 { // a sound gzip may end between entries
+			cuts = append(cuts, fixture.Gzip(t, plain[:n]))
+		}
 	}
 	for _, cut := range cuts {
 		for _, h := range []oar.Handler{{}, new(content).handler()} {

@@ -16,20 +16,20 @@ const gzipMagic = "\x1f\x8b"
 
 // unpack returns the tar stream in file, judging by content. Some web servers gzip an archive a
 // second time, so two layers are undone.
-func unpack(file io.Reader) (io.Reader, error) {
+func unpack(file io.Reader) (_ io.Reader, gzipped bool, _ error) {
 	const mostLayers = 2
 	stream := bufio.NewReaderSize(file, 64<<10)
 	for layer := 0; ; layer++ {
 		head, err := stream.Peek(tarBlock)
 		if err != nil && !errors.Is(err, io.EOF) {
-			return nil, err
+			return nil, false, err
 		}
 		if layer == mostLayers || !bytes.HasPrefix(head, []byte(gzipMagic)) {
-			return stream, checkTarHeader(head)
+			return stream, layer > 0, checkTarHeader(head)
 		}
 		members := &gzipMembers{packed: stream}
 		if err := members.next(); err != nil {
-			return nil, err
+			return nil, false, err
 		}
 		// A small buffer, so that large reads go past it without a copy.
 		stream = bufio.NewReaderSize(members, tarBlock)

@@ -38,7 +38,7 @@ type survey struct {
 
 var errSurveyed = errors.New("surveyed")
 
-func findLayout(ctx context.Context, src source) (*layout, error) {
+func findLayout(ctx context.Context, src source, wantInventory bool) (*layout, error) {
 	var s survey
 	if err := src.walk(ctx, s.visit); err != nil && !errors.Is(err, errSurveyed) {
 		return nil, err
@@ -46,10 +46,12 @@ func findLayout(ctx context.Context, src source) (*layout, error) {
 	switch {
 	case s.controlFault != nil:
 		return nil, s.controlFault
-	case s.inventory && !s.surelyRegion:
+	case s.inventory && !s.surelyRegion && !wantInventory:
 		return nil, &fault{cause: ErrInventoryArchive}
 	case !s.found:
 		return nil, &fault{cause: fmt.Errorf("%w: it has no %s", ErrNotArchive, controlName)}
+	case s.inventory && !s.surelyRegion:
+		s.manifest.Kind, s.manifest.Regions = KindIAR, nil
 	}
 	s.byDir = map[string]*Region{}
 	for _, region := range s.manifest.Regions {
@@ -121,11 +123,13 @@ func firstKnownFolder(name string) string {
 type place struct {
 	Entry
 	folder, rest string
+	// local is Name less the region's folder.
+	local string
 }
 
 func (l *layout) locate(m member) (place, error) {
 	name, inside := strings.CutPrefix(m.name, l.wrapper)
-	p := place{Entry: Entry{Name: name, Size: m.size, Region: l.byDir[""]}}
+	p := place{Entry: Entry{Name: name, Size: m.size, Region: l.byDir[""]}, local: name}
 	if !inside {
 		if path.Base(name) == controlName {
 			return p, errors.New("there is more than one archive in here; name one of them")
@@ -134,7 +138,9 @@ func (l *layout) locate(m member) (place, error) {
 	}
 	p.folder, p.rest = cutFolder(name)
 	if p.folder == "regions" {
-		p.Region, p.rest = l.cutRegion(p.rest)
+		if p.Region, p.rest = l.cutRegion(p.rest); p.Region != nil {
+			p.local = p.rest
+		}
 		p.folder, p.rest = cutFolder(p.rest)
 	}
 	if p.Region == nil && slices.Contains(regionFolders, p.folder) {

@@ -11,7 +11,7 @@ import (
 const (
 	// MaxObjectSize is the most bytes of XML in one linkset.
 	MaxObjectSize = 128 << 20
-	// MaxDocumentSize is the most bytes in archive.xml, a parcel or a settings file.
+	// MaxDocumentSize is the most bytes in archive.xml, a parcel, an item or a settings file.
 	MaxDocumentSize = 4 << 20
 	// MaxEntrySize is the most bytes in any other entry.
 	MaxEntrySize int64 = 2 << 30
@@ -21,6 +21,10 @@ const (
 	MaxEntries = 20_000_000
 	// MaxParts counts the parts of all linksets.
 	MaxParts = 20_000_000
+	// MaxInventorySize is the most bytes in all of an inventory's items and paths.
+	MaxInventorySize = 1 << 30
+	// MaxFolderDepth is how deep inventory folders may nest.
+	MaxFolderDepth = 128
 	// MaxRegions counts the regions in archive.xml.
 	MaxRegions = 4096
 	// MaxRegionSize is the longest side of a region, in metres.

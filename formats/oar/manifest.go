@@ -2,7 +2,6 @@ package oar
 
 import (
 	"cmp"
-	"encoding/xml"
 	"errors"
 	"fmt"
 	"strconv"
@@ -10,19 +9,32 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+
+	"github.com/heartland-sim/heartland/formats/internal/xmltree"
+)
+
+// Kind is the format that content was read from.
+type Kind string
+
+// The kinds that this package reads.
+const (
+	KindOAR Kind = "oar"
+	KindIAR Kind = "iar"
 )
 
 // Manifest is an archive's control file, archive.xml.
 type Manifest struct {
+	// Kind and the version describe the file that was read. Writers ignore them.
+	Kind                       Kind
 	MajorVersion, MinorVersion int
 	// Created is the zero time in archives that do not say.
 	Created time.Time
 	// AssetsIncluded is false only if the archive says so.
 	AssetsIncluded bool
-	// Regions is never empty. It runs west to east, then south to north.
+	// Regions is empty for an inventory, and for nothing else. It runs west to east, then south to north.
 	Regions []*Region
-	// Raw is the file as it was, with whatever the fields above leave out.
-	Raw []byte
+	// Extra is an archive element with what the fields above leave out, or empty.
+	Extra string
 }
 
 // Region is one region of an archive.
@@ -32,7 +44,7 @@ type Region struct {
 	// ID is zero if the archive has none.
 	ID uuid.UUID
 	// Name is untrusted text. archive.xml does not hold it, so it is taken from the name of the
-	// settings or terrain file as the read passes it. Until then it is a guess from Dir, or empty.
+	// settings or terrain file as the read passes it. It is final once the read has ended.
 	Name string
 	// Dir is the region's folder under regions/, or empty in an archive with the flat layout.
 	Dir string
@@ -41,78 +53,88 @@ type Region struct {
 	SizeX, SizeY int
 	// CellX and CellY place the south-west corner, in 256 m cells from the archive's own.
 	CellX, CellY int
+	// Extra is a region element with what the fields above leave out, or empty.
+	Extra string
 }
 
 // Version returns the version as in "0.8".
 func (m *Manifest) Version() string { return fmt.Sprintf("%d.%d", m.MajorVersion, m.MinorVersion) }
 
-type controlFile struct {
-	XMLName xml.Name `xml:"archive"`
-	Major   string   `xml:"major_version,attr"`
-	Minor   string   `xml:"minor_version,attr"`
-	Created string   `xml:"creation_info>datetime"`
-	ID      string   `xml:"creation_info>id"`
-	Assets  string   `xml:"assets_included"`
-	Size    string   `xml:"region_info>size_in_meters"`
-	Rows    []struct {
-		Regions []controlRegion `xml:"region"`
-	} `xml:"regions>row"`
+// ParseManifest reads archive.xml as that of a region archive.
+func ParseManifest(data []byte) (*Manifest, error) {
+	m, _, err := parseManifest(data)
+	return m, err
 }
 
-type controlRegion struct {
-	ID   string `xml:"id"`
-	Dir  string `xml:"dir"`
-	Size string `xml:"size_in_meters"`
-}
-
-// parseManifest also reports whether the file says anything that only a region archive would.
+// parseManifest also reports whether the file says anything that only a region archive would. It
+// takes what it knows out of the tree, so that the rest is left over.
 func parseManifest(data []byte) (m *Manifest, surelyRegion bool, err error) {
-	var control controlFile
-	if err := unmarshal(data, &control); err != nil {
+	control, err := xmltree.Parse(data, "archive")
+	if err != nil {
 		return nil, false, err
 	}
-	m = &Manifest{Raw: data, AssetsIncluded: !strings.EqualFold(strings.TrimSpace(control.Assets), "false")}
-	if m.MajorVersion, m.MinorVersion, err = control.version(); err != nil {
+	m = &Manifest{Kind: KindOAR, AssetsIncluded: !strings.EqualFold(takeText(control, "assets_included"), "false")}
+	if err := m.setVersion(control.TakeAttribute("major_version"), control.TakeAttribute("minor_version")); err != nil {
 		return nil, false, err
 	}
-	if seconds, err := strconv.ParseInt(strings.TrimSpace(control.Created), 10, 64); err == nil {
+	creation, single, rows := control.Take("creation_info"), control.Take("region_info"), control.Take("regions").All("row")
+	if seconds, err := strconv.ParseInt(takeText(creation, "datetime"), 10, 64); err == nil {
 		m.Created = time.Unix(seconds, 0).UTC()
 	}
-	if len(control.Rows) == 0 {
-		err = m.addRegion(controlRegion{ID: control.ID, Size: control.Size}, 0, 0)
+	surelyRegion = len(rows) > 0 || single.Child("size_in_meters") != nil
+	if id := takeText(creation, "id"); len(rows) == 0 {
+		single.Name, single.Ensure("id").Text = "region", id
+		err = m.addRegion(single, "", 0, 0)
 	} else {
-		err = m.addRows(&control)
+		err = m.addRows(rows)
 	}
-	return m, len(control.Rows) > 0 || control.Size != "", err
+	if !creation.Empty() {
+		control.Children = append(control.Children, creation)
+	}
+	m.Extra = leftOver(control)
+	return m, surelyRegion, err
 }
 
-func (c *controlFile) version() (major, minor int, err error) {
-	major, majorErr := strconv.Atoi(strings.TrimSpace(c.Major))
-	minor, minorErr := strconv.Atoi(strings.TrimSpace(c.Minor))
+func takeText(parent *xmltree.Node, name string) string {
+	return strings.TrimSpace(parent.Take(name).Text)
+}
+
+func leftOver(element *xmltree.Node) string {
+	if element.Empty() {
+		return ""
+	}
+	return element.String()
+}
+
+func (m *Manifest) setVersion(majorText, minorText string) error {
+	major, majorErr := strconv.Atoi(strings.TrimSpace(majorText))
+	minor, minorErr := strconv.Atoi(strings.TrimSpace(minorText))
 	if majorErr != nil || minorErr != nil || major < 0 || minor < 0 {
-		return 0, 0, fmt.Errorf("%w: major_version %.20q and minor_version %.20q must be numbers", ErrVersion, c.Major, c.Minor)
+		return fmt.Errorf("%w: major_version %.20q and minor_version %.20q must be numbers", ErrVersion, majorText, minorText)
 	}
 	if major > 1 {
-		return 0, 0, fmt.Errorf("%w %d.%d; versions 0.1 to 1.0 can be read", ErrVersion, major, minor)
+		return fmt.Errorf("%w %d.%d; major versions 0 and 1 can be read", ErrVersion, major, minor)
 	}
-	return major, minor, nil
+	m.MajorVersion, m.MinorVersion = major, minor
+	return nil
 }
 
-func (m *Manifest) addRows(control *controlFile) error {
+func (m *Manifest) addRows(rows []*xmltree.Node) error {
 	dirs := map[string]bool{}
-	for y, row := range control.Rows {
-		for x, region := range row.Regions {
-			region.Dir = strings.TrimSpace(region.Dir)
-			switch {
-			case region == controlRegion{}:
+	for y, row := range rows {
+		for x, region := range row.All("region") {
+			if region.Empty() {
 				continue
-			case region.Dir == "":
-				return fmt.Errorf("the region at cell %d,%d has no <dir>", x, y)
-			case dirs[region.Dir]:
-				return fmt.Errorf("two regions have the folder %.60q", region.Dir)
 			}
-			dirs[region.Dir] = true
-			if err := m.addRegion(region, x, y); err != nil {
+			dir := takeText(region, "dir")
+			switch {
+			case dir == "":
+				return fmt.Errorf("the region at cell %d,%d has no <dir>", x, y)
+			case dirs[dir]:
+				return fmt.Errorf("two regions have the folder %.60q", dir)
+			}
+			dirs[dir] = true
+			if err := m.addRegion(region, dir, x, y); err != nil {
 				return err
 			}
 		}
@@ -123,8 +145,8 @@ func (m *Manifest) addRows(control *controlFile) error {
 	return nil
 }
 
-func (m *Manifest) addRegion(from controlRegion, x, y int) error {
-	size := cmp.Or(strings.TrimSpace(from.Size), "256,256")
+func (m *Manifest) addRegion(from *xmltree.Node, dir string, x, y int) error {
+	size, id := cmp.Or(takeText(from, "size_in_meters"), "256,256"), lenientID(takeText(from, "id"))
 	textX, textY, _ := strings.Cut(size, ",")
 	sizeX, errX := strconv.Atoi(strings.TrimSpace(textX))
 	sizeY, errY := strconv.Atoi(strings.TrimSpace(textY))
@@ -138,8 +160,8 @@ func (m *Manifest) addRegion(from controlRegion, x, y int) error {
 		return err
 	}
 	m.Regions = append(m.Regions, &Region{
-		Index: len(m.Regions), ID: lenientID(from.ID), Name: nameFromDir(from.Dir), Dir: from.Dir,
-		SizeX: sizeX, SizeY: sizeY, CellX: x, CellY: y,
+		Index: len(m.Regions), ID: id, Name: nameFromDir(dir), Dir: dir,
+		SizeX: sizeX, SizeY: sizeY, CellX: x, CellY: y, Extra: leftOver(from),
 	})
 	return nil
 }

@@ -1,4 +1,5 @@
-// Package oar reads OpenSimulator region archives, versions 0.1 to 1.0, as a stream.
+// Package oar reads and writes OpenSimulator's region archives (OAR 0.1 to 1.0) and inventory
+// archives (IAR) as streams. Package archive does the same for every format.
 package oar
 
 import (
@@ -13,7 +14,7 @@ import (
 // is passed over without being parsed.
 //
 // All calls are made on the goroutine that called [Read], one at a time: Manifest first, then the
-// rest in the order of the archive. Values belong to the receiver and share nothing with the read
+// rest in no promised order. Values belong to the receiver and share nothing with the read
 // buffers. An error from a function ends the read, and Read returns it as it is. Damage may come
 // to light only at the very end, so treat nothing as final until Read has returned nil.
 type Handler struct {
@@ -26,13 +27,18 @@ type Handler struct {
 	Parcel   func(*Region, *Parcel) error
 	Settings func(*Region, *Settings) error
 
+	// Folder and Item receive an inventory, with each folder before its content. If neither is
+	// set, [Read] refuses an inventory archive with [ErrInventoryArchive].
+	Folder func(Folder) error
+	Item   func(*Item) error
+
 	// Asset and Other receive a stream that is valid during the call and need not be read to its
 	// end. Other gets every file that this package does not understand.
 	Asset func(Asset, io.Reader) error
 	Other func(Entry, io.Reader) error
 
-	// BadEntry is told of an object, terrain, parcel or settings file that cannot be parsed. If it
-	// returns nil the read goes on without that entry. When BadEntry is unset the read fails.
+	// BadEntry is told of an object, terrain, parcel, item or settings file that cannot be parsed.
+	// If it returns nil the read goes on without that entry. When BadEntry is unset the read fails.
 	BadEntry func(*Error) error
 
 	// Progress is told how many bytes of the file (or of a folder's files) have been read. Done
@@ -42,11 +48,12 @@ type Handler struct {
 
 // Entry is a file in an archive.
 type Entry struct {
-	// Name is the path in the archive, less any "./" or wrapping folder. It is untrusted text that
-	// may hold ".." or control characters: never use it as a disk path.
+	// Name is the path in the archive, less any "./", wrapping folder or folder of Region. It is
+	// untrusted text that may hold ".." or control characters: never use it as a disk path.
 	Name string
 	Size int64
-	// Region is the region whose folder holds the entry: nil at the top of a multi-region archive.
+	// Region is the region whose folder holds the entry: nil at the top of a multi-region
+	// archive, and in an inventory.
 	Region *Region
 }
 

@@ -1,14 +1,14 @@
 package oar
 
 import (
-	"encoding/base64"
-	"encoding/xml"
-	"fmt"
+	"bytes"
 	"math/bits"
-	"strings"
+	"slices"
 
 	"github.com/go-gl/mathgl/mgl32"
 	"github.com/google/uuid"
+
+	"github.com/heartland-sim/heartland/formats/internal/xmltree"
 )
 
 // Parcel is one file of landdata/. Fields are named after OpenSimulator's elements.
@@ -33,7 +33,7 @@ type Parcel struct {
 	UserLocation, UserLookAt mgl32.Vec3
 	AccessList               []ParcelAccess
 
-	// Raw is the file as it was, with whatever the fields above leave out.
+	// Raw is the file as it was, or empty. It gives [Parcel.Encode] what the fields leave out.
 	Raw []byte
 }
 
@@ -46,7 +46,18 @@ type ParcelAccess struct {
 	List int
 }
 
-const parcelCell = 4
+// ParcelCell is the side, in metres, of a square of [Parcel.Bitmap].
+const ParcelCell = 4
+
+// NewParcel returns a parcel that covers a whole region, with the rules of a new one in OpenSimulator.
+func NewParcel(id, owner uuid.UUID, sizeX, sizeY int) *Parcel {
+	const defaultFlags, landDirectly = 0x2800204b, 2
+	return &Parcel{
+		GlobalID: id, OwnerID: owner, Name: "Your Parcel", LocalID: 1, Area: sizeX * sizeY,
+		Bitmap: bytes.Repeat([]byte{0xff}, (sizeX/ParcelCell*(sizeY/ParcelCell)+7)/8),
+		Flags:  defaultFlags, LandingType: landDirectly,
+	}
+}
 
 // BitmapArea returns the square metres that the bitmap covers.
 func (p *Parcel) BitmapArea() int {
@@ -54,7 +65,7 @@ func (p *Parcel) BitmapArea() int {
 	for _, b := range p.Bitmap {
 		cells += bits.OnesCount8(b)
 	}
-	return cells * parcelCell * parcelCell
+	return cells * ParcelCell * ParcelCell
 }
 
 // Contains reports whether the parcel covers the point x, y of a region that is sizeX metres wide.
@@ -62,43 +73,77 @@ func (p *Parcel) Contains(x, y, sizeX int) bool {
 	if x < 0 || y < 0 || x >= sizeX || y >= MaxRegionSize {
 		return false
 	}
-	cell := y/parcelCell*(sizeX/parcelCell) + x/parcelCell
+	cell := y/ParcelCell*(sizeX/ParcelCell) + x/ParcelCell
 	return cell/8 < len(p.Bitmap) && p.Bitmap[cell/8]>>(cell%8)&1 != 0
 }
 
-func parseParcel(data []byte) (*Parcel, error) {
-	var file struct {
-		XMLName xml.Name `xml:"LandData"`
-		section
-		Access []section `xml:"ParcelAccessList>ParcelAccessEntry"`
+const (
+	parcelElement      = "LandData"
+	accessListElement  = "ParcelAccessList"
+	accessEntryElement = "ParcelAccessEntry"
+)
+
+func (p *Parcel) bindings() []binding {
+	return []binding{
+		{"Area", &p.Area}, {"AuthBuyerID", &p.AuthBuyerID}, {"Category", &p.Category}, {"ClaimDate", &p.ClaimDate},
+		{"GlobalID", &p.GlobalID}, {"GroupID", &p.GroupID}, {"IsGroupOwned", &p.IsGroupOwned}, {"Bitmap", &p.Bitmap},
+		{"Description", &p.Description}, {"Flags", &p.Flags}, {"LandingType", &p.LandingType}, {"Name", &p.Name},
+		{"Status", &p.Status}, {"LocalID", &p.LocalID}, {"MediaID", &p.MediaID}, {"MediaURL", &p.MediaURL},
+		{"MusicURL", &p.MusicURL}, {"OwnerID", &p.OwnerID}, {"SalePrice", &p.SalePrice}, {"SnapshotID", &p.SnapshotID},
+		{"UserLocation", &p.UserLocation}, {"UserLookAt", &p.UserLookAt}, {"OtherCleanTime", &p.OtherCleanTime},
 	}
-	if err := unmarshal(data, &file); err != nil {
-		return nil, err
-	}
+}
+
+func (a *ParcelAccess) bindings() []binding {
+	return []binding{{"AgentID", &a.AgentID}, {"Time", &a.Expires}, {"AccessList", &a.List}}
+}
+
+// ParseParcel reads a file of landdata/. The result's Raw is data.
+func ParseParcel(data []byte) (*Parcel, error) {
 	p := &Parcel{Raw: data}
-	var bitmap string
-	if err := file.assign(map[string]any{
-		"GlobalID": &p.GlobalID, "OwnerID": &p.OwnerID, "GroupID": &p.GroupID, "AuthBuyerID": &p.AuthBuyerID,
-		"SnapshotID": &p.SnapshotID, "MediaID": &p.MediaID, "Name": &p.Name, "Description": &p.Description,
-		"MusicURL": &p.MusicURL, "MediaURL": &p.MediaURL, "LocalID": &p.LocalID, "Area": &p.Area,
-		"Bitmap": &bitmap, "Flags": &p.Flags, "IsGroupOwned": &p.IsGroupOwned, "Category": &p.Category,
-		"Status": &p.Status, "LandingType": &p.LandingType, "SalePrice": &p.SalePrice, "ClaimDate": &p.ClaimDate,
-		"OtherCleanTime": &p.OtherCleanTime, "UserLocation": &p.UserLocation, "UserLookAt": &p.UserLookAt,
-	}); err != nil {
+	if err := parseDocument(data, parcelElement, p.read); err != nil {
 		return nil, err
 	}
-	var err error
-	if p.Bitmap, err = base64.StdEncoding.DecodeString(strings.Join(strings.Fields(bitmap), "")); err != nil {
-		return nil, fmt.Errorf("<Bitmap>: %w", err)
-	}
-	for _, entry := range file.Access {
+	return p, nil
+}
+
+func (p *Parcel) read(document *xmltree.Node) error {
+	for _, entry := range document.Child(accessListElement).All(accessEntryElement) {
 		var access ParcelAccess
-		if err := entry.assign(map[string]any{
-			"AgentID": &access.AgentID, "Time": &access.Expires, "AccessList": &access.List,
-		}); err != nil {
-			return nil, err
+		if err := readValues(entry, access.bindings()); err != nil {
+			return err
 		}
 		p.AccessList = append(p.AccessList, access)
 	}
-	return p, nil
+	return readValues(document, p.bindings())
+}
+
+// Encode returns the file in the form that OpenSimulator reads: Raw, with the fields' values
+// wherever they differ from it. It fails only if Raw is damaged.
+func (p *Parcel) Encode() ([]byte, error) {
+	var stored Parcel
+	document, before, err := reopen(p.Raw, parcelElement, stored.read, stored.bindings())
+	if err != nil {
+		return nil, err
+	}
+	writeValues(document, p.bindings(), before)
+	if !slices.Equal(p.AccessList, stored.AccessList) {
+		p.writeAccess(document.Ensure(accessListElement), stored.AccessList)
+	}
+	return document.Compact(), nil
+}
+
+// writeAccess reuses the element of each avatar that stays, for the sake of what else it holds.
+func (p *Parcel) writeAccess(list *xmltree.Node, stored []ParcelAccess) {
+	extras := map[uuid.UUID][]*xmltree.Node{}
+	for i, entry := range list.All(accessEntryElement) {
+		extras[stored[i].AgentID] = entry.Children
+	}
+	list.Take(accessEntryElement)
+	for _, access := range p.AccessList {
+		entry := list.Add(accessEntryElement, "")
+		entry.Children = extras[access.AgentID]
+		delete(extras, access.AgentID)
+		writeValues(entry, access.bindings(), nil)
+	}
 }

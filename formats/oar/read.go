@@ -5,9 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path"
 	"runtime"
-	"strings"
 	"sync"
 
 	"github.com/heartland-sim/heartland/formats/terrain"
@@ -41,6 +39,10 @@ type reader struct {
 	// returned tells the unpacker that the stream it lent is its own again.
 	returned chan struct{}
 
+	riders    riders
+	inventory inventory
+	names     regionNames
+
 	parts    int64
 	reported int64
 }
@@ -62,7 +64,7 @@ func read(ctx context.Context, file string, src source, h Handler) (*Manifest, e
 
 func (r *reader) run(ctx context.Context) error {
 	if err := contain(func() (err error) {
-		r.layout, err = findLayout(ctx, r.src)
+		r.layout, err = findLayout(ctx, r.src, r.handler.Item != nil || r.handler.Folder != nil)
 		return err
 	}); err != nil {
 		return err
@@ -101,11 +103,24 @@ func (r *reader) run(ctx context.Context) error {
 			return err
 		}
 	}
-	if unpackErr == nil {
-		_, total := r.src.progress()
-		r.report(total, total)
+	if unpackErr != nil {
+		return unpackErr
 	}
-	return unpackErr
+	return r.finish()
+}
+
+// finish delivers what had to wait for the last entry.
+func (r *reader) finish() error {
+	r.names.restore()
+	if err := r.deliverWaiting(); err != nil {
+		return err
+	}
+	if err := r.inventory.deliver(&r.handler); err != nil {
+		return err
+	}
+	_, total := r.src.progress()
+	r.report(total, total)
+	return nil
 }
 
 // contain turns a panic into an error, so that a bug in a parser costs one read and not the process.
@@ -170,6 +185,9 @@ func (r *reader) deliverObject(o object) error {
 	if err := overLimit(r.parts, MaxParts, "parts"); err != nil {
 		return &fault{o.name, err}
 	}
+	if !r.riders.join(o) {
+		return nil
+	}
 	return r.handler.Linkset(o.region, o.linkset)
 }
 
@@ -182,19 +200,26 @@ func (r *reader) badEntry(name string, cause error) error {
 
 func (r *reader) deliverEntry(p place, body io.Reader) error {
 	h := &r.handler
+	if r.isInventory(p) {
+		return r.gatherInventory(p, body)
+	}
 	switch p.folder {
+	case ownFolder:
+		if known, err := r.readOwnEntry(p, body); known {
+			return err
+		}
 	case "landdata":
-		return deliverParsed(r, p, body, MaxDocumentSize, parseParcel, h.Parcel)
+		return deliverParsed(r, p, body, MaxDocumentSize, ParseParcel, h.Parcel)
 	case "settings":
-		p.nameRegion()
-		return deliverParsed(r, p, body, MaxDocumentSize, parseSettings, h.Settings)
+		r.names.fromFile(p)
+		return deliverParsed(r, p, body, MaxDocumentSize, ParseSettings, h.Settings)
 	case "terrains":
-		p.nameRegion()
+		r.names.fromFile(p)
 		sizeX, sizeY := p.Region.SizeX, p.Region.SizeY
 		decode := func(data []byte) (*terrain.Heightmap, error) { return terrain.Decode(p.rest, data, sizeX, sizeY) }
 		return deliverParsed(r, p, body, terrain.MaxFileSize, decode, h.Terrain)
 	case "assets":
-		if asset, ok := parseAssetName(p.rest, p.Size); ok {
+		if asset, ok := ParseAssetName(p.rest, p.Size); ok {
 			if h.Asset == nil {
 				return nil
 			}
@@ -204,10 +229,8 @@ func (r *reader) deliverEntry(p place, body io.Reader) error {
 	if h.Other == nil {
 		return nil
 	}
-	return h.Other(p.Entry, body)
+	return h.Other(Entry{Name: p.local, Size: p.Size, Region: p.Region}, body)
 }
-
-func (p place) nameRegion() { p.Region.Name = strings.TrimSuffix(p.rest, path.Ext(p.rest)) }
 
 func deliverParsed[T any](r *reader, p place, body io.Reader, limit int64,
 	parse func([]byte) (T, error), receive func(*Region, T) error,

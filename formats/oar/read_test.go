@@ -120,7 +120,7 @@ func TestSmallArchive(t *testing.T) {
 		{c.others, map[string]string{"heartland/archive.xml": "not the control file"}},
 		{c.terrains[0].value.Samples, []float32{1, 2, 3, 4}},
 		{*parcel, oar.Parcel{
-			Name: "Café\ufffd", Bitmap: []byte{2}, Flags: 1<<32 - 1, UserLocation: mgl32.Vec3{1.5, 2, 3},
+			Name: "Café\x01", Bitmap: []byte{2}, Flags: 1<<32 - 1, UserLocation: mgl32.Vec3{1.5, 2, 3},
 			AccessList: []oar.ParcelAccess{{AgentID: id, List: 2}}, Raw: []byte(small[3].Content),
 		}},
 		{[]any{settings.BlockFly, settings.WaterHeight, settings.AgentLimit, string(settings.Raw)}, []any{true, 12.5, 40, small[6].Content}},
@@ -152,6 +152,7 @@ func TestRepackedArchivesReadAlike(t *testing.T) {
 		"plain tar":        fixture.Save(t, plain),
 		"gzipped twice":    fixture.Save(t, fixture.Gzip(t, packed)),
 		"two members":      fixture.Save(t, append(fixture.Gzip(t, plain[:700]), fixture.Gzip(t, plain[700:])...)),
+		"no end marker":    fixture.Save(t, fixture.Gzip(t, plain[:len(plain)-1024])),
 		"padded":           fixture.Save(t, append(slices.Clone(packed), make([]byte, 999)...)),
 		"control last":     fixture.Save(t, fixture.Tar(t, controlLast...)),
 		"PAX and ./":       fixture.Save(t, fixture.TarAs(t, tar.FormatPAX, renamed("./", append([]fixture.File{{}}, small...))...)),

@@ -33,11 +33,11 @@ func (s *tarSource) progress() (done, total int64) { return s.done.Load(), s.siz
 
 func (s *tarSource) walk(ctx context.Context, visit func(member) error) error {
 	s.done.Store(0)
-	unpacked, err := unpack(&meter{ctx: ctx, from: io.NewSectionReader(s.file, 0, s.size), count: &s.done})
+	unpacked, gzipped, err := unpack(&meter{ctx: ctx, from: io.NewSectionReader(s.file, 0, s.size), count: &s.done})
 	if err != nil {
 		return &fault{cause: explain(err)}
 	}
-	stream := &tarStream{meter: meter{ctx: ctx, from: unpacked, count: new(atomic.Int64)}}
+	stream := &tarStream{meter: meter{ctx: ctx, from: unpacked, count: new(atomic.Int64)}, gzipped: gzipped}
 	archive := tar.NewReader(stream)
 	previous := ""
 	for entries := int64(1); ; entries++ {
@@ -103,6 +103,7 @@ func cleanName(name string) string {
 // truncation as a clean end.
 type tarStream struct {
 	meter
+	gzipped bool
 	// headerAt is where the next header or the end marker starts, and firstByte is the byte there.
 	headerAt  int64
 	firstByte byte
@@ -117,10 +118,11 @@ func (s *tarStream) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// checkEnd wants an end marker, since a tar cut between entries looks whole without it. Reading on
-// to the end of the stream makes gzip check its trailer.
+// checkEnd wants an end marker or a gzip trailer, since a tar cut between entries looks whole
+// without them. Reading on to the end of the stream makes gzip check its trailer.
 func (s *tarStream) checkEnd() error {
-	if s.count.Load() < s.headerAt+tarBlock || s.firstByte != 0 {
+	marker := s.count.Load() - s.headerAt
+	if marker < 0 || marker > 0 && s.firstByte != 0 || marker < tarBlock && !s.gzipped {
 		return io.ErrUnexpectedEOF
 	}
 	ended, err := skipZeros(bufio.NewReader(s))

@@ -14,11 +14,13 @@ func (u *unpacker) run() error {
 }
 
 func (u *unpacker) visit(m member) error {
-	if litter, err := m.isLitter(); litter || err != nil || m.isFolder() || m.name == "" || m.name == u.wrapper+controlName {
+	if litter, err := m.isLitter(); litter || err != nil || m.name == "" || m.name == u.wrapper+controlName {
 		return err
 	}
 	p, err := u.locate(m)
 	switch {
+	case m.isFolder() && !u.isInventory(p):
+		return nil
 	case err != nil:
 		return &fault{p.Name, err}
 	case p.folder == "objects" && u.handler.Linkset != nil:

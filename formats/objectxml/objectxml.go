@@ -1,7 +1,7 @@
 // Package objectxml reads and writes OpenSimulator's object XML without loss.
 //
-// It reads the xml2 form of region archives, the original form of object assets, and whole-scene
-// dumps of either, and it writes xml2. Whatever it does not understand travels in
+// It reads the xml2 form of region archives, the original form of object assets, coalesced objects
+// and whole-scene dumps, and it writes the first two. Whatever it does not understand travels in
 // [linkset.Extra]. It drops only comments, layout, and what OpenSimulator assigns afresh on every
 // load: LocalId, ParentID, FolderID and ParentPartID.
 package objectxml
@@ -83,33 +83,6 @@ func (p *Parser) Parse(data []byte) (*linkset.Linkset, error) {
 		return nil, err
 	}
 	return l, nil
-}
-
-// ParseAll reads a whole-scene dump, or a document that holds one linkset. A failure is an [*Error].
-func (p *Parser) ParseAll(data []byte) ([]*linkset.Linkset, error) {
-	var all []*linkset.Linkset
-	switch root := p.begin(data); {
-	case p.err != nil:
-	case root.is("scene"):
-		all = p.readScene(root)
-	default:
-		all = append(all, p.readGroup(root))
-	}
-	if err := p.end(); err != nil {
-		return nil, err
-	}
-	return all, nil
-}
-
-func (p *Parser) readScene(scene tag) []*linkset.Linkset {
-	var all []*linkset.Linkset
-	var group tag
-	for parts := 0; p.child(&scene, &group); {
-		all = append(all, p.readGroup(group))
-		parts += len(p.parts)
-		p.limit(&scene, parts, MaxSceneParts, "parts")
-	}
-	return all
 }
 
 // begin returns the document's root element.

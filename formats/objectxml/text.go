@@ -80,21 +80,3 @@ func referent(name []byte) (rune, bool) {
 	code, err := strconv.ParseUint(string(digits), base, 21)
 	return rune(code), err == nil && code <= utf8.MaxRune
 }
-
-func appendEscaped(buf, text []byte) []byte {
-	for _, c := range text {
-		switch {
-		case c == '&':
-			buf = append(buf, "&amp;"...)
-		case c == '<':
-			buf = append(buf, "&lt;"...)
-		case c == '>':
-			buf = append(buf, "&gt;"...)
-		case c < ' ' && c != '\n' && c != '\t':
-			buf = fmt.Appendf(buf, "&#x%X;", c)
-		default:
-			buf = append(buf, c)
-		}
-	}
-	return buf
-}

@@ -12,6 +12,9 @@ import (
 
 const partNamespaces = ` xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance" xmlns:xsd="http://www.w3.org/2001/XMLSchema"`
 
+// partWrappers are what the original form puts around the root and around each child.
+var partWrappers = [2]string{"RootPart", "Part"}
+
 // The children of Shape are partSchema.fields[shapeBegin:shapeEnd].
 var (
 	shapeBegin = slices.IndexFunc(partSchema.fields, func(f field[partValues]) bool { return f.scope() == shapeScope })
@@ -19,11 +22,19 @@ var (
 )
 
 // Append appends l to buf as an xml2 document, in the order and spelling that OpenSimulator reads.
-// It fails if l has no parts or a damaged cold record, and then returns buf as it was. The XML in
-// a [linkset.Extra] is written unchecked. Append does not change l and may run concurrently.
-func Append(buf []byte, l *linkset.Linkset) ([]byte, error) {
+// It fails if l has no parts, too many or a damaged cold record, and then returns buf as it was.
+// The XML in a [linkset.Extra] is written unchecked. Append does not change l and may run concurrently.
+func Append(buf []byte, l *linkset.Linkset) ([]byte, error) { return appendGroup(buf, l, false) }
+
+// AppendAsset is [Append] for the original form, which is that of object assets.
+func AppendAsset(buf []byte, l *linkset.Linkset) ([]byte, error) { return appendGroup(buf, l, true) }
+
+func appendGroup(buf []byte, l *linkset.Linkset, wrapParts bool) ([]byte, error) {
 	if len(l.Parts) == 0 {
 		return buf, errors.New("objectxml: the linkset has no parts")
+	}
+	if len(l.Parts) > MaxParts {
+		return buf, fmt.Errorf("%w: more than %d parts in one linkset", ErrLimit, MaxParts)
 	}
 	details, err := l.Details()
 	if err != nil {
@@ -36,7 +47,13 @@ func Append(buf []byte, l *linkset.Linkset) ([]byte, error) {
 		if err := values.load(l, i); err != nil {
 			return buf, fmt.Errorf("part %s: %w", l.Parts[i].ID, err)
 		}
-		w.writePart(&values)
+		if wrapper := partWrappers[min(i, 1)]; wrapParts {
+			w.open(wrapper, "")
+			w.writePart(&values)
+			w.close(wrapper)
+		} else {
+			w.writePart(&values)
+		}
 		if i == 0 {
 			w.open(childrenElement, details.WrapperExtra.Attributes)
 		}

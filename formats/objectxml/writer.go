@@ -68,7 +68,7 @@ func (w *writer) value(source any) {
 		w.buf = appendID(w.buf, v)
 		w.close("UUID")
 	case *string:
-		w.buf = appendEscaped(w.buf, xmltext.Repair([]byte(*v)))
+		w.buf = xmltext.AppendEscaped(w.buf, xmltext.Repair([]byte(*v)))
 	case *innerXML:
 		w.raw(string(*v))
 	case *blob:

@@ -6,6 +6,8 @@ import (
 	"math"
 )
 
+const lindenChannels = 13
+
 func decodeR32(data []byte, width, height int) (*Heightmap, error) {
 	width, height, ok := layout(len(data), 4, width, height)
 	if !ok {
@@ -22,7 +24,6 @@ func decodeR32(data []byte, width, height int) (*Heightmap, error) {
 // channel of whole metres. Both start with the northern row. 13 times a square is never a square,
 // so the byte count tells them apart.
 func decodeRaw(data []byte, width, height int) (*Heightmap, error) {
-	const lindenChannels = 13
 	for _, channels := range []int{lindenChannels, 1} {
 		width, height, ok := layout(len(data), channels, width, height)
 		if !ok {

@@ -1,4 +1,4 @@
-// Package terrain reads region heightmaps in the formats that OpenSimulator uses.
+// Package terrain reads and writes region heightmaps in the formats that OpenSimulator uses.
 package terrain
 
 import (
@@ -23,6 +23,8 @@ type Heightmap struct {
 	Width, Height int
 	// Samples is row-major from the south-west corner. NaN and infinite samples are kept bit for bit.
 	Samples []float32
+	// Source is the file that the samples came from, unless that was a .r32. See [Heightmap.File].
+	Source File
 }
 
 // New returns a heightmap that is zero everywhere.
@@ -36,7 +38,7 @@ func (h *Heightmap) At(x, y int) float32 { return h.row(y)[x] }
 
 func (h *Heightmap) row(y int) []float32 { return h.Samples[y*h.Width : (y+1)*h.Width] }
 
-// Decode reads a terrain file and keeps no reference to data.
+// Decode reads a terrain file. The result's Source may refer to data.
 //
 // Terragen and PNG files are known by their content. The headerless formats are told apart by
 // the extension of name: .r32 or .f32 for floats, .raw for 13 bytes or 1 byte a sample. They have
@@ -44,6 +46,28 @@ func (h *Heightmap) row(y int) []float32 { return h.Samples[y*h.Width : (y+1)*h.
 // when the size is not known.
 func Decode(name string, data []byte, width, height int) (*Heightmap, error) {
 	extension := strings.ToLower(path.Ext(name))
+	if signed := Sniff(data); signed != "" {
+		extension = signed
+	}
+	h, err := decode(extension, data, width, height)
+	if err == nil && extension != ".r32" && extension != ".f32" {
+		h.Source = File{extension, data}
+	}
+	return h, err
+}
+
+// Sniff returns ".ter" or ".png" if a file starts as those do, and otherwise "".
+func Sniff(head []byte) (extension string) {
+	switch {
+	case hasPrefix(head, terragenMagic):
+		return ".ter"
+	case hasPrefix(head, pngMagic):
+		return ".png"
+	}
+	return ""
+}
+
+func decode(extension string, data []byte, width, height int) (*Heightmap, error) {
 	switch {
 	case len(data) == 0:
 		return nil, errors.New("the terrain is empty")
@@ -60,7 +84,7 @@ func Decode(name string, data []byte, width, height int) (*Heightmap, error) {
 	case extension == ".ter" || extension == ".png":
 		return nil, fmt.Errorf("the terrain does not start as a %s file does", extension)
 	}
-	return nil, fmt.Errorf("unknown terrain format %.20q; use .r32, .raw, .ter or .png", extension)
+	return nil, errUnknownFormat(extension)
 }
 
 func hasPrefix(data []byte, prefix string) bool {

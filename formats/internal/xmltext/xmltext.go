@@ -4,6 +4,7 @@ package xmltext
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -69,4 +70,23 @@ func ParseFloat(text string, bitSize int) (float64, bool) {
 	text = strings.Replace(strings.Replace(text, ",", ".", 1), "∞", "Inf", 1)
 	f, err := strconv.ParseFloat(text, bitSize)
 	return f, err == nil || errors.Is(err, strconv.ErrRange)
+}
+
+// AppendEscaped appends text as the content of an element.
+func AppendEscaped(buf, text []byte) []byte {
+	for _, c := range text {
+		switch {
+		case c == '&':
+			buf = append(buf, "&amp;"...)
+		case c == '<':
+			buf = append(buf, "&lt;"...)
+		case c == '>':
+			buf = append(buf, "&gt;"...)
+		case c < ' ' && c != '\n' && c != '\t':
+			buf = fmt.Appendf(buf, "&#x%X;", c)
+		default:
+			buf = append(buf, c)
+		}
+	}
+	return buf
 }
