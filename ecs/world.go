@@ -92,6 +92,21 @@ func (w *World) Destroy(e Entity) bool {
 	return true
 }
 
+// Strip takes from e every component but those named and its places in relations.
+func (w *World) Strip(e Entity, kept ...Kind) {
+	s := w.locate(e)
+	if s == nil {
+		return
+	}
+	for _, k := range slices.Backward(w.tables[s.table].kinds) {
+		named := func(component Kind) bool { return component.info() == k }
+		links := func(r *Relation) bool { return r.child.kind == k || r.parent.kind == k }
+		if !slices.ContainsFunc(kept, named) && !slices.ContainsFunc(w.relations, links) {
+			k.remove(e)
+		}
+	}
+}
+
 func (w *World) mustBeIdle(action string) {
 	if w.iterating > 0 {
 		panicIterating(action)

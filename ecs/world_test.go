@@ -211,3 +211,17 @@ func TestSteadyUseAllocatesNothing(t *testing.T) {
 		t.Errorf("%v allocations a round", allocations)
 	}
 }
+
+func TestStripKeepsWhatIsNamedAndRelations(t *testing.T) {
+	w := ecs.NewWorld()
+	a, b, tree := ecs.Register[int](w, "a"), ecs.Register[string](w, "b"), ecs.RegisterRelation(w, "tree")
+	parent, e := w.Create(), w.Create(a, b, ecs.RegisterTag(w, "tag"))
+	b.Set(e, "kept")
+	if err := tree.Attach(e, parent); err != nil {
+		t.Fatal(err)
+	}
+	w.Strip(e, b)
+	if got := w.Inspect(e); len(got) != 2 || got["b"] != "kept" || tree.Parent(e) != parent {
+		t.Errorf("left with %v", got)
+	}
+}
