@@ -17,6 +17,12 @@ import (
 // OpenAsset opens an asset by id. For one that is missing, its error is [fs.ErrNotExist].
 type OpenAsset func(uuid.UUID) (Asset, io.ReadCloser, error)
 
+// Content is open as a geometry.Opener.
+func (open OpenAsset) Content(id uuid.UUID) (io.ReadCloser, error) {
+	_, content, err := open(id)
+	return content, err
+}
+
 func (open OpenAsset) read(id uuid.UUID, wanted func(Asset) bool) (Asset, []byte, error) {
 	asset, content, err := open(id)
 	if err != nil {

@@ -1,7 +1,7 @@
 package archive
 
 // LoadOptions is OpenSimulator's options for bringing an archive into a region. The zero value
-// takes everything as it is. [Convert] applies them to files.
+// takes everything as it is.
 type LoadOptions struct {
 	Placement
 	// Merge adds to what is there. It passes over settings, terrain and parcels, and objects whose

@@ -24,6 +24,7 @@ const (
 	gestureAsset        = 21
 	itemLink            = 24
 	folderLink          = 25
+	meshAsset           = 49
 	settingsAsset       = 56
 	materialAsset       = 57
 )
@@ -70,7 +71,7 @@ func (r References) AddLinkset(l *linkset.Linkset) error {
 	for i := range l.Parts {
 		part := &l.Parts[i]
 		if i == 0 || part.TextureEntry != l.Parts[i-1].TextureEntry {
-			eachFaceValue(part.TextureEntry, func(section int, _ bool, value string) {
+			eachFaceValue(part.TextureEntry, func(section int, value string) {
 				if section == textureSection || section == materialSection {
 					r.addAt(value, 0)
 				}

@@ -14,16 +14,7 @@ import (
 )
 
 // ItemPath returns the names of an item's folders and its own, joined by slashes.
-func ItemPath(item *Item) string {
-	return strings.TrimPrefix(folderPath(item.Folder)+"/"+item.Name, "/")
-}
-
-func folderPath(f Folder) string {
-	if f == "" {
-		return ""
-	}
-	return strings.TrimPrefix(folderPath(f.Parent())+"/"+f.Name(), "/")
-}
+func ItemPath(item *Item) string { return strings.Join(append(item.Folder.Names(), item.Name), "/") }
 
 // FindItem returns the one item that has the given id, [ItemPath] or name. It follows a link.
 func FindItem(items []*Item, wanted string) (*Item, error) {
@@ -40,7 +31,7 @@ func FindItem(items []*Item, wanted string) (*Item, error) {
 		return nil, fmt.Errorf("%d items match %q; give a path or an id, such as %s", len(found), wanted, found[0].ID)
 	}
 	for _, target := range items {
-		if found[0].AssetType == itemLink && target.ID == found[0].AssetID {
+		if found[0].IsLink() && target.ID == found[0].AssetID {
 			return target, nil
 		}
 	}
@@ -51,7 +42,7 @@ func FindItem(items []*Item, wanted string) (*Item, error) {
 // and y, and the lowest root in z. They keep the ids in the asset. A single one takes the item's
 // name and description, as in OpenSimulator, and none is an attachment any more.
 func Rez(item *Item, open OpenAsset, at mgl32.Vec3) ([]*linkset.Linkset, error) {
-	if item.AssetType != objectAsset {
+	if !item.IsObject() {
 		return nil, fmt.Errorf("item %q is not an object", item.Name)
 	}
 	_, data, err := open.read(item.AssetID, func(Asset) bool { return true })

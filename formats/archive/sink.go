@@ -31,7 +31,7 @@ type output struct {
 }
 
 var sinks = map[string]func(*output) (sink, error){
-	".oar": regionSink, ".iar": inventorySink, ".hla": nativeSink, ".xml": sceneSink,
+	".oar": regionSink, ".iar": inventorySink, ".hla": nativeSink, ".xml": sceneSink, ".glb": modelSink,
 	".r32": terrainSink, ".raw": terrainSink, ".ter": terrainSink, ".png": imageSink,
 }
 

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
+	"slices"
 
 	"github.com/google/uuid"
 
@@ -46,6 +48,9 @@ func (s *AssetSpool) Open(id uuid.UUID) (Asset, io.ReadCloser, error) {
 	}
 	return kept.Asset, io.NopCloser(s.bytes.Open(kept.span)), nil
 }
+
+// IDs lists the assets, in order.
+func (s *AssetSpool) IDs() []uuid.UUID { return slices.SortedFunc(maps.Keys(s.assets), compareIDs) }
 
 // Close removes the file.
 func (s *AssetSpool) Close() {

@@ -78,7 +78,7 @@ func imageSink(o *output) (sink, error) {
 		Settings: func(_ *Region, s *Settings) error { water = s.WaterHeight; return nil },
 		Linkset: o.inOneScene(func(l *linkset.Linkset) error {
 			for i := range l.Parts {
-				picture.Add(l, i, defaultColor(l.Parts[i].TextureEntry))
+				picture.Add(l, i)
 			}
 			return nil
 		}),

@@ -1,6 +1,7 @@
 package oar
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/google/uuid"
@@ -38,6 +39,15 @@ func (f Folder) Name() string {
 	return unescapeName.Replace(name)
 }
 
+// Names returns the names of the folders from the top down to f.
+func (f Folder) Names() (names []string) {
+	for ; f != ""; f = f.Parent() {
+		names = append(names, f.Name())
+	}
+	slices.Reverse(names)
+	return names
+}
+
 // ID is zero if the path gives none.
 func (f Folder) ID() uuid.UUID {
 	_, id := f.split()
@@ -71,6 +81,12 @@ type Item struct {
 	// Raw is the file as it was, or empty. It gives [Item.Encode] what the fields leave out.
 	Raw []byte
 }
+
+// IsObject reports whether the item's asset is an object, single or coalesced.
+func (it *Item) IsObject() bool { return it.AssetType == assetTypes["object.xml"] }
+
+// IsLink reports whether the item stands for the item whose id is AssetID.
+func (it *Item) IsLink() bool { return it.AssetType == 24 }
 
 const itemElement = "InventoryItem"
 

@@ -60,7 +60,8 @@ func drawLinkset(t *rapid.T) *linkset.Linkset {
 	}
 	drawn.Parts = linkset.New(drawn.ID, drawn.Position, drawn.Parts[0], drawn.Parts[1:]...).Parts
 	drawn.Rotation, drawn.Flags, drawn.Cold = drawRotation(t), drawn.Flags&linkset.LinksetFlags, details.Record()
-	drawn.Position[2] = 1234.5 // a child's equal copy of the position is not kept
+	drawn.Despawned, drawn.Namespaces, drawn.Future = false, nil, "" // XML has no place for these
+	drawn.Position[2] = 1234.5                                       // a child's equal copy of the position is not kept
 	return &drawn
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl32"
 
+	"github.com/heartland-sim/heartland/formats/geometry"
 	"github.com/heartland-sim/heartland/formats/linkset"
 	"github.com/heartland-sim/heartland/formats/terrain"
 )
@@ -25,7 +26,8 @@ type box struct {
 }
 
 // Add puts a part of l on the map, unless it is nearly invisible.
-func (m *Map) Add(l *linkset.Linkset, part int, tint color.NRGBA) {
+func (m *Map) Add(l *linkset.Linkset, part int) {
+	tint := geometry.FaceColor(l.Parts[part].TextureEntry, 0)
 	// Plain white is how most textured prims are tinted, and would glare.
 	tint.R, tint.G, tint.B = tint.R-tint.R/5, tint.G-tint.G/5, tint.B-tint.B/5
 	if kind := l.Parts[part].Shape.Kind(); kind == linkset.KindTree || kind == linkset.KindGrass {

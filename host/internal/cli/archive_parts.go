@@ -10,8 +10,8 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/heartland-sim/heartland/formats/archive"
 	"github.com/heartland-sim/heartland/formats/linkset"
-	"github.com/heartland-sim/heartland/formats/oar"
 	"github.com/heartland-sim/heartland/host/internal/terminal"
 )
 
@@ -44,9 +44,9 @@ func (n number) MarshalJSON() ([]byte, error) {
 	return []byte(n.String()), nil
 }
 
-func listParts(read archiveReader) (report, error) {
+func listParts(read archiveReader, files []string) (report, error) {
 	rows := []partRow{}
-	manifest, err := read(oar.Handler{Linkset: func(r *oar.Region, l *linkset.Linkset) error {
+	manifest, err := read(files[0], archive.Handler{Linkset: func(r *archive.Region, l *linkset.Linkset) error {
 		for i, part := range l.Parts {
 			at, turn := l.WorldTransform(i)
 			rows = append(rows, partRow{
