@@ -7,7 +7,11 @@ import (
 	"github.com/heartland-sim/heartland/systems/internal/vec"
 )
 
-const chunkSize = 64
+const (
+	chunkSize = 64
+	// Lists start with room for this much, so that a steady tick rarely grows one.
+	contactsPerBody, pairsPerBody = 6, 16
+)
 
 // body is an awake body for the length of a tick. The solver holds its motion
 // under the same number.
@@ -22,8 +26,11 @@ type body struct {
 	stale uint32
 	// move is the last step's, if it was long enough to pass through a wall.
 	move vec.V3
+	// start is the centre at the start of the tick.
+	start vec.V3
 
 	escaped bool // fat was replaced in this step
+	held    bool // it waits for geometry in this step
 	atEdge  bool // an edge stopped it in this tick
 	asleep  bool // it fell asleep at the end of this tick
 }
@@ -32,8 +39,10 @@ type body struct {
 type chunk struct {
 	pairs []pair
 	// wanted is proxies for the heartbeat's goroutine to load or to wake.
-	wanted []int32
-	tally  tally
+	wanted  []int32
+	holds   []hold
+	touches []touch
+	tally   tally
 	// Whether any of its bodies escaped its fat box, is near a sleeper, or has a move.
 	escapes, nearSleepers, fast bool
 }
@@ -51,10 +60,7 @@ func (s *System) gatherBodies() {
 		velocities, spins := vec.View(t.Velocity.Read(table)), vec.View(t.AngularVelocity.Read(table))
 		for row, e := range table.Entities() {
 			c := s.index.proxies[s.index.find(e)].collider
-			if positions[row] != c.root || rotations[row] != c.rotation {
-				c.setPose(positions[row], rotations[row])
-				c.rest = 0
-			}
+			c.follow(positions[row], rotations[row])
 			s.addBody(c, limited(solver.Motion{Linear: velocities[row], Angular: spins[row]}))
 		}
 	}
@@ -82,7 +88,7 @@ func (s *System) gatherWoken() {
 	s.chunks = resized(s.chunks, chunks)
 	for parity := range s.contacts {
 		for len(s.contacts[parity]) < chunks {
-			s.contacts[parity] = append(s.contacts[parity], make([]solver.Contact, 0, 2*chunkSize))
+			s.contacts[parity] = append(s.contacts[parity], make([]solver.Contact, 0, contactsPerBody*chunkSize))
 		}
 	}
 }
@@ -91,8 +97,13 @@ func (s *System) gatherWoken() {
 func resized[T any](s []T, length int) []T { return slices.Grow(s[:0], length)[:length] }
 
 func (s *System) addBody(c *collider, motion solver.Motion) {
+	if force := s.force(c.entity); force != c.force {
+		c.force, c.rest = force, 0
+	}
+	c.pull = shortened(vec.From(c.force.Linear).Scale(c.inverseMass), gravity*maxGravityScale).Add(vec.V3{Z: c.gravity})
+	s.scout(c, motion.Linear)
 	c.usedAt, motion.Angular = s.ticks, c.unlocked(motion.Angular)
-	s.bodies = append(s.bodies, body{collider: c})
+	s.bodies = append(s.bodies, body{collider: c, start: c.center})
 	s.solver.Motions = append(s.solver.Motions, motion)
 }
 
@@ -126,7 +137,7 @@ func (s *System) storeBodies() {
 	}
 	for i := range s.bodies {
 		if s.bodies[i].atEdge {
-			s.edges.stopAccelerating(s.bodies[i].entity)
+			s.edges.note(s.bodies[i].entity)
 		}
 	}
 }

@@ -109,7 +109,7 @@ func (s *System) findPairs(chunk, _ int) {
 	c := &s.chunks[chunk]
 	c.wanted = c.wanted[:0]
 	if s.broad.afresh {
-		c.pairs, c.nearSleepers = slices.Grow(c.pairs[:0], 4*chunkSize), false
+		c.pairs, c.nearSleepers = slices.Grow(c.pairs[:0], pairsPerBody*chunkSize), false
 	}
 	from, to := s.span(chunk)
 	for i := from; i < to; i++ {
@@ -128,7 +128,7 @@ func (s *System) findFixedPairs(b *body, c *chunk) {
 	add := func(id int32, state state) {
 		if len(c.pairs) < limit {
 			c.pairs = append(c.pairs, pair{id, state})
-			if state != asleep {
+			if state.lends() {
 				c.wanted = append(c.wanted, id)
 			}
 		}
@@ -140,11 +140,20 @@ func (s *System) findFixedPairs(b *body, c *chunk) {
 		}
 	})
 	x.sleepers.Search(&b.fat, func(item *bvh.Item) {
-		if x.proxies[item.ID].collider.solid {
+		if other := x.proxies[item.ID].collider; other.stance != nil && b.light() {
+			add(item.ID, walking)
+		} else if other.solid {
 			add(item.ID, asleep)
 			c.nearSleepers = true
 		}
 	})
+	// A light body gives way to an avatar. An avatar gives way to any other.
+	if b.light() {
+		s.crowd.tree.Search(&b.fat, func(item *bvh.Item) bool {
+			add(item.ID, walking)
+			return true
+		})
+	}
 }
 
 func (s *System) findBodyPairs(b *body, rank uint64, c *chunk) {

@@ -15,12 +15,8 @@ import (
 // body was last near it.
 const keepTicks = 32
 
-// part is a solid in its collider's frame.
-type part struct {
-	shape.Solid
-	friction, restitution, density float32
-	turned                         bool // Axes is not the identity
-}
+// A body with no solid part rests on the ground as a ball of this radius that cannot roll.
+const standInRadius = 0.05
 
 // collider is a linkset down to its parts. Every body has one; other linksets
 // have one only while a body is near.
@@ -36,9 +32,13 @@ type collider struct {
 	radius, lever float32
 	thinnest      float32 // the least inner radius of a part
 	entity        ecs.Entity
-	gravity       float32 // the upward acceleration
-	parts         []part
-	single        [1]part
+	pull          vec.V3 // the acceleration of gravity and force
+	pending       bool   // a part lacks its geometry
+	reports       bool   // it asks for events
+	// stance is set for an avatar.
+	stance *stance
+	parts  []part
+	single [1]part
 
 	root     vec.V3
 	rotation vec.Quat
@@ -47,8 +47,10 @@ type collider struct {
 	usedAt   uint64   // the last tick that needed it
 
 	mass
-	locked component.Axes
-	solid  bool
+	gravity float32 // the upward acceleration
+	force   component.Force
+	locked  component.Axes
+	solid   bool
 	// rest is how long the body has been still, in seconds.
 	rest float32
 	// strayed bounds how far any point has moved since the ground was searched.
@@ -63,6 +65,8 @@ type colliders struct {
 	free [32][]*collider
 	// borrowed is the proxies of static and kinematic linksets that may have a collider.
 	borrowed []int32
+	// parts is those of the collider that is being made.
+	parts []part
 	// carriers is the kinematic linksets that bodies are near in this tick.
 	carriers []*collider
 }
@@ -95,46 +99,53 @@ func (p *colliders) release(owner *proxy) {
 // newCollider reads a linkset's parts, and its pose.
 func (s *System) newCollider(linkset ecs.Entity) *collider {
 	t := s.tables
-	c := s.colliders.take(t.PartOf.Count(linkset))
-	c.entity = linkset
+	settings := t.Body.Get(linkset)
+	asSurface := settings == nil && t.Solid.Has(linkset)
+	parts := s.colliders.parts[:0]
+	var weights scales
+	var p source
 	for child := range t.PartOf.Children(linkset) {
-		form, local, surface := t.Shape.Get(child), t.Local.Get(child), t.Surface.Get(child)
-		if form != nil && local != nil && surface != nil && form.Kind != component.ShapeNone {
-			c.parts = append(c.parts, newPart(form, local, surface))
+		if !s.read(child, &p) {
+			continue
+		}
+		for i := range p.count(asSurface) {
+			parts = append(parts, p.solid(i, asSurface))
+		}
+		if settings != nil {
+			weights.add(&p)
 		}
 	}
-	if settings := t.Body.Get(linkset); settings != nil {
-		c.locked, c.solid = settings.Locked, t.Solid.Has(linkset)
-		c.gravity = -gravity * max(-maxGravityScale, min(settings.GravityScale, maxGravityScale))
-		c.weigh()
+	c := s.colliders.take(len(parts))
+	c.entity, c.reports, c.parts, s.colliders.parts = linkset, t.ReportsContacts.Has(linkset), append(c.parts, parts...), parts
+	if settings != nil {
+		c.locked, c.solid, c.force = settings.Locked, t.Solid.Has(linkset), s.force(linkset)
+		c.gravity = -gravity * bounded(settings.GravityScale, -maxGravityScale, maxGravityScale)
+		c.weigh(&weights)
 	}
 	c.measure(&s.builder)
 	c.setPose(s.pose(linkset))
 	return c
 }
 
-func newPart(form *component.Shape, local *component.Local, surface *component.Surface) part {
-	p := part{
-		friction:    max(surface.Friction, 0),
-		restitution: max(0, min(surface.Restitution, 1)),
-		density:     surface.Density,
+// weigh sets the mass, and moves the collider's frame to the centre of it.
+func (c *collider) weigh(weights *scales) {
+	if len(c.parts) == 0 {
+		c.parts = append(c.parts, part{Solid: shape.Solid{Kind: shape.Sphere, Half: vec.Splat(standInRadius)}, friction: 1})
+		c.inverseMass, c.solid, c.locked = 1, false, allAxes
+		return
 	}
-	p.Center = vec.From(local.Position)
-	p.Half = vec.From(form.Size).Max(vec.Splat(component.MinSize)).Min(vec.Splat(component.MaxSize)).Scale(0.5)
-	rotation := vec.FromQuat(local.Rotation)
-	if form.Kind == component.ShapeSphere {
-		p.Kind, p.Half, rotation = shape.Sphere, vec.Splat(p.Half.X), vec.Quat{W: 1}
+	c.mass = weights.mass()
+	for i := range c.parts {
+		c.parts[i].Center = c.parts[i].Center.Sub(c.centroid)
 	}
-	p.Axes.SetRotation(rotation)
-	p.turned = rotation != vec.Quat{W: 1}
-	return p
 }
 
 func (c *collider) measure(builder *bvh.Builder) {
 	c.thinnest = component.MaxSize
 	for i := range c.parts {
 		p := &c.parts[i]
-		box := vec.Around(p.Center, p.Extent())
+		box := p.Bounds()
+		c.pending = c.pending || p.pending
 		if i == 0 {
 			c.bounds = box
 		}
@@ -151,7 +162,8 @@ func (c *collider) measure(builder *bvh.Builder) {
 }
 
 func (s *System) pose(linkset ecs.Entity) (vec.V3, vec.Quat) {
-	return vec.From(*s.tables.Position.Get(linkset)), vec.FromQuat(*s.tables.Rotation.Get(linkset))
+	position, rotation := vec.From(*s.tables.Position.Get(linkset)), vec.FromQuat(*s.tables.Rotation.Get(linkset))
+	return boundedV3(position, -maxFinite, maxFinite), unitRotation(rotation)
 }
 
 func (s *System) motion(linkset ecs.Entity) solver.Motion {
@@ -172,8 +184,7 @@ func (c *collider) box() vec.Box {
 	if c.lever == 0 {
 		return vec.Around(c.center, vec.Splat(c.radius))
 	}
-	middle, half := c.bounds.Min.Add(c.bounds.Max).Scale(0.5), c.bounds.Max.Sub(c.bounds.Min).Scale(0.5)
-	return vec.Around(c.center.Add(c.axes.Apply(middle)), c.axes.Extent(half))
+	return vec.Around(c.center.Add(c.axes.Apply(c.bounds.Center())), c.axes.Extent(c.bounds.Half()))
 }
 
 // sweep sets the motion, and the box that the collider stays in for some seconds of it.
@@ -188,6 +199,9 @@ func (c *collider) turn(seconds float32) float32 { return min(c.spin*seconds, 2)
 // place writes a part as it lies in region axes when the collider's centre is at center.
 func (c *collider) place(p *part, center vec.V3, out *shape.Solid) {
 	out.Kind, out.Half, out.Center = p.Kind, p.Half, center.Add(c.axes.Apply(p.Center))
+	if p.Kind >= shape.Convex {
+		out.Hull, out.Mesh = p.Hull, p.Mesh
+	}
 	if p.turned {
 		out.Axes.X, out.Axes.Y, out.Axes.Z = c.axes.Apply(p.Axes.X), c.axes.Apply(p.Axes.Y), c.axes.Apply(p.Axes.Z)
 	} else if p.Kind != shape.Sphere {
@@ -202,13 +216,11 @@ func (c *collider) partsNear(box vec.Box, visit func(part int32) bool) {
 		visit(0)
 		return
 	}
-	middle, half := box.Min.Add(box.Max).Scale(0.5), box.Max.Sub(box.Min).Scale(0.5)
-	local := vec.Around(c.axes.Unapply(middle),
-		vec.V3{X: c.axes.X.Abs().Dot(half), Y: c.axes.Y.Abs().Dot(half), Z: c.axes.Z.Abs().Dot(half)})
+	local := c.axes.Unturned(box)
 	c.tree.Search(&local, func(item *bvh.Item) bool { return visit(item.ID) })
 }
 
-// borrow returns the collider of a static or kinematic linkset, ready for this step.
+// borrow returns the collider of a static or kinematic linkset or a trigger, ready for this step.
 func (s *System) borrow(id int32) *collider {
 	p := &s.index.proxies[id]
 	if p.collider == nil {
@@ -231,7 +243,7 @@ func (s *System) evictColliders() {
 	kept := s.colliders.borrowed[:0]
 	for _, id := range s.colliders.borrowed {
 		p := &s.index.proxies[id]
-		lent := p.collider != nil && (p.state == static || p.state == kinematic)
+		lent := p.collider != nil && p.state.lends()
 		if p.borrowed = lent && s.ticks-p.collider.usedAt < keepTicks; p.borrowed {
 			kept = append(kept, id)
 		} else if lent {

@@ -31,6 +31,7 @@ type edges struct {
 	width, depth float32
 	limits       limits
 	kinematic    *ecs.Filter
+	stopped      []ecs.Entity
 
 	// The table in hand, and a bit for each of its rows that is out of bounds.
 	positions []vec.V3
@@ -44,11 +45,12 @@ func (e *edges) init(t *component.Tables, ground *shape.Heightfield, config Conf
 	for i := range rowsPerGroup {
 		e.limits.low[i], e.limits.high[i] = vec.V3{Z: component.Floor}, vec.V3{X: e.width, Y: e.depth, Z: component.Ceiling}
 	}
-	e.scanJob = e.scan
+	e.scanJob, e.stopped = e.scan, make([]ecs.Entity, 0, chunkSize)
 }
 
 // stopKinematics returns how many linksets it looked at.
 func (e *edges) stopKinematics(tick *systems.Tick) (count int) {
+	e.stopped = e.stopped[:0]
 	for table := range e.kinematic.Tables {
 		rows := table.Len()
 		words := (rows + rowsPerWord - 1) / rowsPerWord
@@ -103,11 +105,17 @@ func (e *edges) stop(linkset ecs.Entity, to, move vec.V3) {
 	if stopped {
 		e.tables.Position.Set(linkset, held.Public())
 		e.tables.Velocity.Set(linkset, mgl32.Vec3{})
-		e.stopAccelerating(linkset)
+		e.note(linkset)
 	}
 }
 
-func (e *edges) stopAccelerating(linkset ecs.Entity) {
+// Stopped lists the linksets and avatars that a side, the floor or the ceiling of the
+// region stopped in the last tick. The slice lasts until the next tick.
+func (s *System) Stopped() []ecs.Entity { return s.edges.stopped }
+
+// note lists what was stopped, and ends its acceleration.
+func (e *edges) note(linkset ecs.Entity) {
+	e.stopped = append(e.stopped, linkset)
 	if a := e.tables.Acceleration.Get(linkset); a != nil && *a != (mgl32.Vec3{}) {
 		e.tables.Acceleration.Set(linkset, mgl32.Vec3{})
 	}

@@ -15,9 +15,14 @@ const (
 	absent state = iota
 	static
 	kinematic
+	trigger
 	awake
-	asleep
+	asleep  // a body or an avatar
+	walking // an avatar that is not asleep
 )
+
+// lends reports whether a proxy has a collider only while something is near.
+func (s state) lends() bool { return s == static || s == kinematic || s == trigger }
 
 // proxy is what the system knows of a linkset that can collide.
 type proxy struct {
@@ -26,41 +31,50 @@ type proxy struct {
 	mover    int32 // of a kinematic linkset
 	state    state
 	borrowed bool // it is listed in colliders.borrowed
+	scouted  bool // its geometry has been asked for
+	stirred  bool // it is listed in index.stirred
 }
 
 // index holds one box for each linkset that is not an awake body, under its proxy's number.
 type index struct {
-	statics, kinematics, sleepers bvh.Forest
+	statics, kinematics, sleepers, triggers bvh.Forest
 
 	proxies     []proxy
 	proxyOf     []int32 // by entity index; proxy 0 stands for none
 	freeProxies []int32
 	movers      []mover
 	freeMovers  []int32
+	unscouted   int
 
-	isStatic, isKinematic, isBody, isAsleep *ecs.Filter
+	isStatic, isKinematic, isBody, isAsleep, isTrigger, isAvatar *ecs.Filter
 	// An edit to a linkset makes its proxy afresh. A nudge may only wake it.
-	edits  [3]*ecs.Tracker
+	edits  [5]*ecs.Tracker
 	nudges *ecs.Tracker
 
 	// disturbed is the boxes within which sleepers have yet to be woken.
 	disturbed []vec.Box
 	// woken is the bodies that are awake but still in a table of sleepers.
 	woken []ecs.Entity
+	// stirred is the triggers that came or changed in this tick.
+	stirred []int32
 }
 
 func (x *index) init(t *component.Tables) {
 	x.proxies = make([]proxy, 1)
-	x.isStatic = ecs.NewFilter(t.World, placed(t), ecs.With(t.Solid), ecs.Without(t.Kinematic, t.Body))
-	x.isKinematic = ecs.NewFilter(t.World, placed(t), moving(t), ecs.With(t.Solid, t.Kinematic), ecs.Without(t.Body))
+	x.isStatic = ecs.NewFilter(t.World, placed(t), ecs.With(t.Solid), ecs.Without(t.Kinematic, t.Body, t.Avatar))
+	x.isKinematic = ecs.NewFilter(t.World, placed(t), moving(t), ecs.With(t.Solid, t.Kinematic), ecs.Without(t.Body, t.Avatar))
 	x.isBody = ecs.NewFilter(t.World, placed(t), moving(t), ecs.With(t.Body))
 	x.isAsleep = ecs.NewFilter(t.World, placed(t), moving(t), ecs.With(t.Body, t.Asleep), ecs.Without(t.Awake))
+	x.isTrigger = ecs.NewFilter(t.World, placed(t), ecs.With(t.Trigger), ecs.Without(t.Solid, t.Body, t.Avatar))
+	x.isAvatar = newAvatarFilter(t)
 	x.edits = [...]*ecs.Tracker{
-		ecs.NewTracker(x.isStatic, t.Position, t.Rotation, t.Bounds),
-		ecs.NewTracker(x.isKinematic, t.Bounds),
-		ecs.NewTracker(x.isBody, t.Bounds, t.Body, t.Solid),
+		ecs.NewTracker(x.isStatic, t.Position, t.Rotation, t.Bounds, t.ReportsContacts),
+		ecs.NewTracker(x.isKinematic, t.Bounds, t.ReportsContacts),
+		ecs.NewTracker(x.isBody, t.Bounds, t.Body, t.Solid, t.ReportsContacts),
+		ecs.NewTracker(x.isTrigger, t.Position, t.Rotation, t.Bounds),
+		ecs.NewTracker(x.isAvatar, t.ReportsContacts),
 	}
-	x.nudges = ecs.NewTracker(x.isAsleep, t.Position, t.Rotation, t.Velocity, t.AngularVelocity)
+	x.nudges = ecs.NewTracker(x.isAsleep, t.Position, t.Rotation, t.Velocity, t.AngularVelocity, t.Force)
 }
 
 // find returns the proxy that holds an entity's index, which may be a dead entity's.
@@ -78,7 +92,8 @@ func (x *index) newProxy(e ecs.Entity, state state) (int32, *proxy) {
 	id := claim(&x.proxies, &x.freeProxies)
 	x.proxyOf[e.Index()] = id
 	p := &x.proxies[id]
-	p.entity, p.state = e, state
+	p.entity, p.state, p.scouted = e, state, false
+	x.unscouted++
 	return id, p
 }
 
@@ -118,8 +133,10 @@ func (s *System) followChanges() {
 			s.nudge(id)
 		}
 	}
+	s.useArrivals()
 	x.statics.Commit(&s.builder)
 	x.sleepers.Commit(&s.builder)
+	x.triggers.Commit(&s.builder)
 }
 
 func (s *System) refresh(e ecs.Entity) {
@@ -140,9 +157,20 @@ func (s *System) refresh(e ecs.Entity) {
 		p.mover = claim(&x.movers, &x.freeMovers)
 		x.movers[p.mover] = mover{}
 		x.disturb(s.bounds(e))
+	case x.isTrigger.Matches(e):
+		id, _ := x.newProxy(e, trigger)
+		x.triggers.Insert(id, s.bounds(e))
+		x.stir(id)
+	case x.isAvatar.Matches(e):
+		_, p := x.newProxy(e, walking)
+		p.collider = s.newAvatar(e)
+		x.markScouted(p)
+		s.crowd.rouse(p.collider)
 	case x.isBody.Matches(e):
 		id, p := x.newProxy(e, awake)
-		p.collider = s.newCollider(e)
+		if p.collider = s.newCollider(e); !p.collider.pending {
+			x.markScouted(p)
+		}
 		if x.isAsleep.Matches(e) {
 			s.putToSleep(id)
 			if known {
@@ -160,6 +188,8 @@ func (s *System) drop(id int32) {
 		x.disturb(x.statics.Remove(id))
 	case asleep:
 		x.disturb(x.sleepers.Remove(id))
+	case trigger:
+		x.triggers.Remove(id)
 	case kinematic:
 		m := &x.movers[p.mover]
 		if m.indexed {
@@ -171,6 +201,7 @@ func (s *System) drop(id int32) {
 		x.freeMovers = append(x.freeMovers, p.mover)
 	}
 	s.colliders.release(p)
+	x.markScouted(p)
 	x.proxyOf[p.entity.Index()] = 0
 	p.entity, p.state = ecs.Entity{}, absent
 	x.freeProxies = append(x.freeProxies, id)
@@ -179,6 +210,17 @@ func (s *System) drop(id int32) {
 // bounds is a linkset's box in the region, from its row alone.
 func (s *System) bounds(linkset ecs.Entity) vec.Box {
 	position, rotation := s.pose(linkset)
+	center, half := s.ownBounds(linkset)
+	return vec.Enclosing(position.Add(rotation.Rotate(center)), rotation, half).Grow(contactMargin / 2)
+}
+
+func (s *System) ownBounds(linkset ecs.Entity) (center, half vec.V3) {
 	bounds := s.tables.Bounds.Get(linkset)
-	return vec.Enclosing(position.Add(rotation.Rotate(vec.From(bounds.Center))), rotation, vec.From(bounds.Half)).Grow(contactMargin / 2)
+	return boundedV3(vec.From(bounds.Center), -maxCoordinate, maxCoordinate), boundedV3(vec.From(bounds.Half), 0, maxCoordinate)
+}
+
+// reach holds a linkset however it is turned about its root.
+func (s *System) reach(linkset ecs.Entity) float32 {
+	center, half := s.ownBounds(linkset)
+	return center.Len() + half.Len()
 }

@@ -2,39 +2,21 @@ package collision
 
 import (
 	"github.com/heartland-sim/heartland/systems/component"
-	"github.com/heartland-sim/heartland/systems/internal/bvh"
 	"github.com/heartland-sim/heartland/systems/internal/solver"
 	"github.com/heartland-sim/heartland/systems/internal/vec"
 )
 
 const (
-	gravity         = 9.8
-	maxGravityScale = 1000
-	maxSpeed        = 1024 // metres a second
-	maxSpin         = 128  // radians a second
+	gravity = 9.8
 	// rollingDrag slows the surface of a ball that touches something, in metres a
 	// second squared, so that it comes to rest. It is a rolling resistance of 0.01.
 	rollingDrag = 0.25
+	// A slower spin, in radians a second, keeps its axis.
+	minGyroscopicSpin = 0.2
 )
 
-// limited also turns what is not a number into zero.
-func limited(m solver.Motion) solver.Motion {
-	return solver.Motion{Linear: shortened(m.Linear, maxSpeed), Angular: shortened(m.Angular, maxSpin)}
-}
-
-func shortened(v vec.V3, limit float32) vec.V3 {
-	lengthSq := v.LenSq()
-	switch {
-	case lengthSq <= limit*limit:
-		return v
-	case lengthSq > 0 && lengthSq < 1e38:
-		return v.Scale(limit / vec.Sqrt(lengthSq))
-	}
-	return vec.V3{}
-}
-
-// sag is how far gravity alone moves the collider in a step.
-func (c *collider) sag(seconds float32) float32 { return vec.Abs(c.gravity) * seconds * seconds }
+// sag is how far gravity and force alone move the collider in a step.
+func (c *collider) sag(seconds float32) float32 { return c.pull.Len() * seconds * seconds }
 
 // begin starts a step for a chunk's bodies.
 func (s *System) begin(chunk, _ int) {
@@ -58,34 +40,48 @@ func (s *System) beginBody(i int) {
 	b, motion, mass := &s.bodies[i], &s.solver.Motions[i], &s.solver.Masses[i]
 	b.sweep(*motion, s.seconds, contactMargin/2+b.sag(s.seconds))
 	s.broad.swept[i] = b.swept
-	mass.Inverse, mass.Radius, mass.Fall = b.inverseMass, b.lever, vec.V3{Z: b.gravity * s.seconds}
+	mass.Inverse, mass.Radius, mass.Fall = b.inverseMass, b.lever, b.pull.Scale(s.seconds)
 	b.regionInertia(&mass.InverseInertia)
-	motion.Linear.Z += mass.Fall.Z
+	motion.Linear = motion.Linear.Add(mass.Fall)
+	if torque := vec.From(b.force.Torque); torque != (vec.V3{}) {
+		motion.Angular = motion.Angular.Add(shortened(mass.InverseInertia.Apply(torque).Scale(s.seconds), maxSpin))
+	}
 }
 
 // integrate ends a step for a chunk's bodies.
 func (s *System) integrate(chunk, _ int) {
+	if s.events.asked {
+		s.noteContacts(chunk)
+	}
 	fast := false
 	from, to := s.span(chunk)
 	for i := from; i < to; i++ {
 		b, touching := &s.bodies[i], s.solver.Touching(int32(i))
+		if b.held {
+			s.solver.Motions[i], b.held, b.rest, b.move = b.motion, false, 0, vec.V3{}
+			continue
+		}
 		motion, push := limited(s.solver.Motions[i]), limited(s.solver.Pushes[i])
 		motion.Angular = b.unlocked(motion.Angular)
 		velocity, spin := motion.Linear.Add(push.Linear), motion.Angular.Add(b.unlocked(push.Angular))
 		if !touching {
-			velocity.Z -= s.solver.Masses[i].Fall.Z / 2 // the mean over the step makes free flight exact
+			velocity = velocity.Plus(s.solver.Masses[i].Fall, -0.5) // the mean over the step makes free flight exact
 		} else if b.lever == 0 {
 			motion.Angular = slowed(motion.Angular, rollingDrag*s.seconds/b.radius)
 		}
 
 		start, move := b.root, velocity.Scale(s.seconds)
-		b.advance(move, spin.Scale(s.seconds))
+		if b.lopsided && b.locked == 0 && motion.Angular.LenSq() > minGyroscopicSpin*minGyroscopicSpin {
+			motion.Angular = b.tumble(move, spin, motion.Angular, s.seconds, touching)
+		} else {
+			b.advance(move, spin.Scale(s.seconds))
+		}
 		s.holdInRegion(b, start, &motion)
 		lifted := s.holdAboveGround(b, b.root.Sub(start), &motion)
 		s.solver.Motions[i] = motion
 
 		b.rest += s.seconds
-		if lifted || !touching && b.gravity != 0 && !b.atEdge || velocity.Len()+spin.Len()*max(b.radius, 0.05) > stillSpeed {
+		if lifted || !touching && (b.pull != (vec.V3{}) || vec.From(b.force.Torque) != (vec.V3{})) && !b.atEdge || velocity.Len()+spin.Len()*max(b.radius, 0.05) > stillSpeed {
 			b.rest = 0
 		}
 		b.move = vec.V3{}
@@ -115,14 +111,33 @@ func (c *collider) advance(move, turn vec.V3) {
 	sq := turn.LenSq() / 4
 	axis := turn.Scale(0.5 * (1 - sq/6*(1-sq/20)))
 	q := vec.Quat{W: 1 - sq/2*(1-sq/12*(1-sq/30)), X: axis.X, Y: axis.Y, Z: axis.Z}.Mul(c.rotation)
-	scale := 1 / vec.Sqrt(q.Dot(q))
-	c.rotation = vec.Quat{W: q.W * scale, X: q.X * scale, Y: q.Y * scale, Z: q.Z * scale}
+	c.rotation = q.Unit()
 
 	before := c.axes.Apply(c.centroid)
 	c.axes.SetRotation(c.rotation)
 	after := c.axes.Apply(c.centroid)
 	c.root = c.root.Add(move.Add(before.Sub(after)))
 	c.center = c.root.Add(after)
+}
+
+// tumble is advance for a body whose inertia turns with it. It returns the spin that
+// keeps the angular momentum, and never more energy than there was.
+func (c *collider) tumble(move, turning, spin vec.V3, seconds float32, touching bool) vec.V3 {
+	momentum := c.axes.Apply(c.inertia.Apply(c.axes.Unapply(spin)))
+	spinFor := func(momentum vec.V3) vec.V3 { return c.axes.Apply(c.inverseInertia.Apply(c.axes.Unapply(momentum))) }
+	energy := spin.Dot(momentum)
+	if !touching {
+		// The spin at the middle of the step, to first order, unless that is too rough.
+		if change := spinFor(momentum.Cross(spin)).Scale(seconds / 2); change.LenSq() < spin.LenSq()/4 {
+			turning = turning.Add(change)
+		}
+	}
+	c.advance(move, turning.Scale(seconds))
+	spin = spinFor(momentum)
+	if gained := spin.Dot(momentum); gained > energy {
+		spin = spin.Scale(vec.Sqrt(energy / gained))
+	}
+	return shortened(spin, maxSpin)
 }
 
 // holdInRegion needs no floor: the ground is always below a body.
@@ -175,43 +190,4 @@ func (s *System) burial(b *body, shift vec.V3) (lift float32) {
 		}
 	}
 	return lift
-}
-
-// catchTunnellers takes back the part of a move that went into a static. Contacts
-// foresee a body's own motion, but not a blow or a squeeze within the step.
-func (s *System) catchTunnellers() {
-	if s.index.statics.Len() == 0 {
-		return
-	}
-	for chunk := range s.chunks {
-		from, to := s.span(chunk)
-		for i := from; s.chunks[chunk].fast && i < to; i++ {
-			if b := &s.bodies[i]; b.move != (vec.V3{}) {
-				s.catch(b)
-			}
-		}
-	}
-}
-
-func (s *System) catch(b *body) {
-	n := &s.scratch[0]
-	allowed := float32(1)
-	path := b.box().Swept(b.move.Scale(-1))
-	s.index.statics.Search(&path, func(item *bvh.Item) {
-		wall := s.borrow(item.ID)
-		for i := range b.parts {
-			from := b.center.Sub(wall.center).Add(b.axes.Apply(b.parts[i].Center)).Sub(b.move)
-			wall.partsNear(vec.Box{Min: from, Max: from}.Swept(b.move), func(k int32) bool {
-				wall.place(&wall.parts[k], vec.V3{}, &n.b)
-				if share, hit := n.b.Cast(from, b.move); hit {
-					allowed = min(allowed, max(share-b.parts[i].InnerRadius()/b.move.Len(), 0))
-				}
-				return true
-			})
-		}
-	})
-	if allowed < 1 {
-		b.advance(b.move.Scale(allowed-1), vec.V3{})
-		s.holdAboveGround(b, b.move.Scale(allowed), &solver.Motion{})
-	}
 }

@@ -1,64 +1,84 @@
 package collision
 
 import (
+	"math"
+
 	"github.com/go-gl/mathgl/mgl64"
 
 	"github.com/heartland-sim/heartland/systems/component"
-	"github.com/heartland-sim/heartland/systems/internal/shape"
 	"github.com/heartland-sim/heartland/systems/internal/vec"
 )
 
 const (
-	minDensity, maxDensity = 0.01, 1e6
 	// This share of the sum of a body's moments is added to each. A needle's moments
 	// would otherwise differ by more than float32 can carry through a rotation.
 	inertiaFloor = 1e-4
-	// A body with no solid part rests on the ground as a ball of this radius that cannot roll.
-	standInRadius = 0.05
+	// A body whose moments differ by less than this share keeps its spin axis.
+	evenInertia = 1e-3
 )
 
 // mass is zero for what is not a body.
 type mass struct {
-	centroid       vec.V3 // relative to the root, in the linkset's frame
-	inverseMass    float32
-	inverseInertia vec.Mat3
+	centroid                vec.V3 // relative to the root, in the linkset's frame
+	inverseMass             float32
+	inverseInertia, inertia vec.Mat3
+	lopsided                bool
 }
 
-// weigh works out the mass, and moves the collider's frame to the centre of it.
-func (c *collider) weigh() {
-	if len(c.parts) == 0 {
-		c.parts = append(c.parts, part{Solid: shape.Solid{Kind: shape.Sphere, Half: vec.Splat(standInRadius)}, friction: 1})
-		c.inverseMass, c.solid, c.locked = 1, false, allAxes
-		return
-	}
-	var total float64
-	var moment mgl64.Vec3
-	for i := range c.parts {
-		weight := c.parts[i].weight()
-		total, moment = total+weight, moment.Add(widen(c.parts[i].Center).Mul(weight))
-	}
-	c.centroid, c.inverseMass = narrow(moment.Mul(1/total)), float32(1/total)
-
-	var inertia mgl64.Mat3
-	for i := range c.parts {
-		p := &c.parts[i]
-		p.Center = p.Center.Sub(c.centroid)
-		offset, gyration := widen(p.Center), p.Gyration()
-		tensor := mgl64.Ident3().Mul(offset.LenSqr()).Sub(offset.OuterProd3(offset))
-		for k := range 3 {
-			axis := widen(p.Axes.Column(k))
-			tensor = tensor.Add(axis.OuterProd3(axis).Mul(float64(gyration.Axis(k))))
-		}
-		inertia = inertia.Add(tensor.Mul(p.weight()))
-	}
-	// At unit scale, because Inv takes a small determinant for zero.
-	scale := 1 / inertia.Trace()
-	x, y, z := inertia.Mul(scale).Add(mgl64.Ident3().Mul(inertiaFloor)).Inv().Mul(scale).Cols()
-	c.inverseInertia = vec.Mat3{X: narrow(x), Y: narrow(y), Z: narrow(z)}
+// bulk is how a solid fills space.
+type bulk struct {
+	volume float64
+	center mgl64.Vec3
+	spread mgl64.Mat3 // the covariance of its points
 }
 
-func (p *part) weight() float64 {
-	return float64(p.Volume()) * float64(max(minDensity, min(p.density, maxDensity))) / 100
+// scales adds up the parts of a linkset.
+type scales struct {
+	total  float64
+	first  mgl64.Vec3
+	second mgl64.Mat3
+}
+
+func (w *scales) add(p *source) {
+	frame := mgl64.Mat3FromCols(widen(p.Axes.X), widen(p.Axes.Y), widen(p.Axes.Z))
+	var b bulk
+	if p.shared == nil {
+		volume, spread := p.Moments()
+		b = bulk{volume: float64(volume), spread: mgl64.Diag3(widen(spread))}
+	} else {
+		size := widen(p.Half.Scale(2))
+		b, frame = p.shared.bulk, frame.Mul3(mgl64.Diag3(size))
+		b.volume *= size[0] * size[1] * size[2]
+	}
+	weight, center := b.volume*float64(p.density)/100, widen(p.Center).Add(frame.Mul3x1(b.center))
+	w.total, w.first = w.total+weight, w.first.Add(center.Mul(weight))
+	w.second = w.second.Add(frame.Mul3(b.spread).Mul3(frame.Transpose()).Add(center.OuterProd3(center)).Mul(weight))
+}
+
+// balance returns the centre of mass and the inertia about it.
+func (w *scales) balance() (mgl64.Vec3, mgl64.Mat3) {
+	center := w.first.Mul(1 / w.total)
+	spread := w.second.Sub(center.OuterProd3(center).Mul(w.total))
+	return center, mgl64.Ident3().Mul(spread.Trace()).Sub(spread)
+}
+
+func (w *scales) mass() mass {
+	center, inertia := w.balance()
+	// At unit scale, because Inv takes a small determinant for zero. A speck far from
+	// its root can lose all its inertia to rounding.
+	trace := max(inertia.Trace(), 1e-9*w.total)
+	unit := inertia.Mul(1 / trace).Add(mgl64.Ident3().Mul(inertiaFloor))
+	m := mass{centroid: narrow(center), inverseMass: float32(1 / w.total)}
+	m.inertia, m.inverseInertia = narrowMatrix(unit.Mul(trace)), narrowMatrix(unit.Inv().Mul(1/trace))
+	for _, v := range unit.Sub(mgl64.Ident3().Mul(unit.Trace() / 3)) {
+		m.lopsided = m.lopsided || math.Abs(v) > evenInertia
+	}
+	return m
+}
+
+func narrowMatrix(m mgl64.Mat3) vec.Mat3 {
+	x, y, z := m.Cols()
+	return vec.Mat3{X: narrow(x), Y: narrow(y), Z: narrow(z)}
 }
 
 func widen(v vec.V3) mgl64.Vec3  { return mgl64.Vec3{float64(v.X), float64(v.Y), float64(v.Z)} }

@@ -37,7 +37,7 @@ type mover struct {
 // followMovers keeps kinematic linksets indexed and wakes what they touch.
 func (s *System) followMovers() {
 	x := &s.index
-	if x.isBody.Count() == 0 {
+	if x.isBody.Count() == 0 && x.isAvatar.Count() == 0 {
 		return
 	}
 	for table := range x.isKinematic.Tables {
@@ -82,11 +82,12 @@ func (s *System) moverMotion(e ecs.Entity) solver.Motion {
 func (s *System) reindex(id int32, m *mover) {
 	x := &s.index
 	e := x.proxies[id].entity
-	position, velocity, bounds := vec.From(*s.tables.Position.Get(e)), s.moverMotion(e).Linear, s.tables.Bounds.Get(e)
+	position, _ := s.pose(e)
+	velocity := s.moverMotion(e).Linear
 	// Movers that start together are given different spans, so that they do not all come back in one tick.
 	ahead := min(roamSeconds, roamMetres/velocity.Len()) * (1 + float32(id%16)/16)
 	m.roam = vec.Around(position, vec.Splat(roamMargin)).Swept(velocity.Scale(-s.tick.Step)).Swept(velocity.Scale(ahead))
-	box := m.roam.Grow(vec.From(bounds.Center).Len() + vec.From(bounds.Half).Len() + contactMargin)
+	box := m.roam.Grow(s.reach(e) + contactMargin)
 	if m.indexed {
 		x.kinematics.Remove(id)
 	}
@@ -157,8 +158,8 @@ func (s *System) wakeInPath(id int32) {
 
 // path holds a mover all through this tick.
 func (s *System) path(e ecs.Entity) vec.Box {
-	motion, bounds := s.moverMotion(e), s.tables.Bounds.Get(e)
-	swing := min(motion.Angular.Len()*s.tick.Step, 2) * (vec.From(bounds.Center).Len() + vec.From(bounds.Half).Len())
+	motion := s.moverMotion(e)
+	swing := min(motion.Angular.Len()*s.tick.Step, 2) * s.reach(e)
 	return s.bounds(e).Grow(swing).Swept(motion.Linear.Scale(-s.tick.Step))
 }
 

@@ -49,17 +49,19 @@ type narrowPhase struct {
 	a, b     shape.Solid
 	manifold shape.Manifold
 	ground   shape.Ground
+	walker   walker
 
 	// The contacts of the chunk in hand; and of the body in hand, those of the step
 	// before and where to look first among them.
 	contacts, previous []solver.Contact
 	cursor             int
+	holds              []hold
 	tally              tally
 }
 
 func (s *System) findContacts(chunk, worker int) {
 	c, n := &s.chunks[chunk], &s.scratch[worker]
-	n.contacts, n.tally = s.contacts[s.step&1][chunk][:0], tally{}
+	n.contacts, n.holds, n.tally = s.contacts[s.step&1][chunk][:0], c.holds[:0], tally{}
 	from, to := s.span(chunk)
 	for i := from; i < to; i++ {
 		b := &s.bodies[i]
@@ -68,13 +70,15 @@ func (s *System) findContacts(chunk, worker int) {
 			n.previous = s.contacts[b.contactStep&1][b.contactChunk][b.contactFrom:b.contactTo]
 		}
 		first := len(n.contacts)
-		if !s.ground.Clears(&b.swept) {
+		if b.pending {
+			n.holds = append(n.holds, hold{int32(i), b.entity})
+		} else if !s.ground.Clears(&b.swept) {
 			s.touchGround(n, int32(i))
 		}
 		s.touchPairs(n, int32(i), c.pairs[b.pairsFrom:b.pairsTo])
 		b.contactStep, b.contactChunk, b.contactFrom, b.contactTo = s.step, int32(chunk), int32(first), int32(len(n.contacts))
 	}
-	s.contacts[s.step&1][chunk], c.tally = n.contacts, n.tally
+	s.contacts[s.step&1][chunk], c.holds, c.tally = n.contacts, n.holds, n.tally
 }
 
 func (s *System) touchGround(n *narrowPhase, body int32) {
@@ -128,6 +132,13 @@ func (s *System) touchPairs(n *narrowPhase, body int32, pairs []pair) {
 			continue
 		}
 		n.collide(a, b, s.seconds, func(partA, partB int32) bool {
+			if a.pending || b.pending && (p.state == awake || b.parts[partB].pending) {
+				n.holds = append(n.holds, hold{body, b.entity})
+				if p.state == awake {
+					n.holds = append(n.holds, hold{other, a.entity})
+				}
+				return false
+			}
 			if a.cannotTurn() && (p.state == static || b.cannotTurn()) {
 				n.manifold.KeepDeepest()
 			}
@@ -138,6 +149,9 @@ func (s *System) touchPairs(n *narrowPhase, body int32, pairs []pair) {
 			c.Offset = n.manifold.Shift.Add(a.center.Sub(b.center))
 			if p.state == kinematic && b.motion != (solver.Motion{}) {
 				c.Carrier, a.rest = b.motion, 0
+			}
+			if p.state == walking && c.Points[0].Impulse > 0 {
+				a.rest = 0 // nothing would wake it when the avatar goes
 			}
 			*room--
 			return *room > 0
@@ -195,23 +209,27 @@ func (n *narrowPhase) collide(a, b *collider, seconds float32, found func(partA,
 		velocity, leverB = velocity.Add(b.motion.Angular.Cross(offset)), a.radius+b.turn(seconds)*leverB/2
 	}
 	motion := velocity.Scale(seconds)
-	margin := contactMargin + a.turn(seconds)*a.lever + b.turn(seconds)*leverB + vec.Abs(a.sag(seconds)-b.sag(seconds))
+	margin := contactMargin + a.turn(seconds)*a.lever + b.turn(seconds)*leverB + a.pull.Sub(b.pull).Len()*seconds*seconds
 
 	if len(a.parts) == 1 && len(b.parts) == 1 {
 		a.place(&a.parts[0], vec.V3{}, &n.a)
 		b.place(&b.parts[0], offset, &n.b)
-		if shape.Collide(&n.a, &n.b, motion, margin, &n.manifold) {
+		if n.b.Kind == shape.Surface {
+			n.collideSurface(motion, margin, 0, 0, found)
+		} else if shape.Collide(&n.a, &n.b, motion, margin, &n.manifold) {
 			found(0, 0)
 		}
 		return
 	}
 	more := true
 	boxB := b.box()
-	a.partsNear(shifted(boxB, a.center).Grow(margin).Swept(motion.Scale(-1)), func(partA int32) bool {
+	a.partsNear(boxB.From(a.center).Grow(margin).Swept(motion.Scale(-1)), func(partA int32) bool {
 		a.place(&a.parts[partA], vec.V3{}, &n.a)
 		b.partsNear(vec.Around(n.a.Center.Sub(offset), n.a.Extent()).Grow(margin).Swept(motion), func(partB int32) bool {
 			b.place(&b.parts[partB], offset, &n.b)
-			if shape.Collide(&n.a, &n.b, motion, margin, &n.manifold) {
+			if n.b.Kind == shape.Surface {
+				more = n.collideSurface(motion, margin, partA, partB, found)
+			} else if shape.Collide(&n.a, &n.b, motion, margin, &n.manifold) {
 				more = found(partA, partB)
 			}
 			return more
@@ -220,7 +238,11 @@ func (n *narrowPhase) collide(a, b *collider, seconds float32, found func(partA,
 	})
 }
 
-// shifted is a box relative to an origin.
-func shifted(box vec.Box, origin vec.V3) vec.Box {
-	return vec.Box{Min: box.Min.Sub(origin), Max: box.Max.Sub(origin)}
+func (n *narrowPhase) collideSurface(motion vec.V3, margin float32, partA, partB int32, found func(partA, partB int32) bool) bool {
+	for _, n.manifold = range n.ground.CollideSurface(&n.a, &n.b, motion, margin) {
+		if !found(partA, partB) {
+			return false
+		}
+	}
+	return true
 }

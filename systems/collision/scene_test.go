@@ -29,6 +29,9 @@ type scene struct {
 	system     *System
 	tick       systems.Tick
 	kinematics *kinematics.System
+	// catalogue holds geometry by number. Unless withheld, it is provided a tick after it is wanted.
+	catalogue []*Geometry
+	withheld  bool
 }
 
 type options struct {
@@ -60,6 +63,9 @@ func newScene(tb testing.TB, o options) *scene {
 }
 
 func (s *scene) step() {
+	if !s.withheld {
+		s.provide()
+	}
 	s.moveKinematics()
 	s.collide()
 }

@@ -57,6 +57,10 @@ func (s *System) putToSleep(id int32) {
 func (s *System) wake(id int32) {
 	x := &s.index
 	p := &x.proxies[id]
+	if p.collider.stance != nil {
+		s.crowd.rouse(p.collider)
+		return
+	}
 	p.state, p.collider.rest = awake, 0
 	x.woken = append(x.woken, p.entity)
 	if box := x.sleepers.Remove(id); p.collider.solid {
@@ -89,7 +93,7 @@ func (s *System) wakeDisturbed() {
 // system's own writes come back here too, and are known by changing nothing.
 func (s *System) nudge(id int32) {
 	p := &s.index.proxies[id]
-	if p.state != awake && p.state != asleep {
+	if p.state != awake && p.state != asleep || p.collider.stance != nil {
 		return
 	}
 	if !s.index.isAsleep.Matches(p.entity) {
@@ -104,7 +108,7 @@ func (s *System) nudge(id int32) {
 		c.setPose(position, rotation)
 		s.putToSleep(id)
 	}
-	if position != c.root || rotation != c.rotation || s.motion(p.entity) != (solver.Motion{}) || s.noSleep {
+	if position != c.root || rotation != c.rotation || s.motion(p.entity) != (solver.Motion{}) || s.noSleep || s.force(p.entity) != c.force {
 		s.wake(id)
 	}
 }

@@ -1,5 +1,6 @@
-// Package collision moves bodies under gravity and contacts, and keeps all that
-// moves within the region. It follows the tables by itself: callers only write
+// Package collision moves bodies under gravity and contacts, walks avatars, answers
+// queries, and keeps all that moves within the region.
+// It follows the tables by itself: callers only write
 // components. docs/physics.md describes its behaviour and its limits.
 package collision
 
@@ -27,7 +28,7 @@ type Config struct {
 	Width, Depth int
 	// Heights is the ground: Width*Depth finite samples a metre apart, in rows from
 	// the south-west. Beyond them the edge heights continue. The system keeps the
-	// slice, which must not change.
+	// slice, which must not change, and never writes to it.
 	Heights []float32
 	// NoSleep keeps every body awake.
 	NoSleep bool
@@ -46,7 +47,8 @@ type Stats struct {
 	MeanPenetration, WorstPenetration float32
 }
 
-// System is the collision phase of one region.
+// System is the collision phase of one region. Only the world's owner may call its
+// methods, and all but Run between ticks.
 type System struct {
 	tables  *component.Tables
 	ground  *shape.Heightfield
@@ -58,6 +60,10 @@ type System struct {
 	colliders colliders
 	builder   bvh.Builder
 	solver    *solver.Solver
+	library   library
+	crowd     crowd
+	events    events
+	finders   [2]finder // of what is solid, and of what is not
 
 	awake *ecs.Filter
 	// bodies is the rows of the awake tables in order, then those woken in this tick.
@@ -67,8 +73,8 @@ type System struct {
 	restless []bool // by island
 
 	// contacts holds each chunk's contacts of this step and of the one before,
-	// by the parity of step. They and the colliders' rest times are the only state
-	// that cannot be rebuilt from the tables.
+	// by the parity of step. They, rest times, stances and the events' ledgers are the
+	// only state that cannot be rebuilt from the tables.
 	contacts [2][][]solver.Contact
 	step     uint64
 
@@ -96,6 +102,9 @@ func New(tables *component.Tables, config Config) *System {
 	}
 	s.edges.init(tables, s.ground, config)
 	s.index.init(tables)
+	s.crowd.init(s)
+	s.events.init(tables)
+	s.scratch = make([]narrowPhase, 1)
 	s.jobs.begin, s.jobs.markOwners, s.jobs.findPairs = s.begin, s.markOwners, s.findPairs
 	s.jobs.findWakers, s.jobs.findContacts, s.jobs.integrate = s.findWakers, s.findContacts, s.integrate
 	return s
@@ -107,15 +116,11 @@ func placed(t *component.Tables) ecs.Condition {
 
 func moving(t *component.Tables) ecs.Condition { return ecs.With(t.Velocity, t.AngularVelocity) }
 
-// GroundHeight is the height of the ground at a point, inside the region or not.
-// Any goroutine may call it.
-func (s *System) GroundHeight(x, y float32) float32 { return s.ground.Height(x, y) }
-
 // Stats describes the last tick.
 func (s *System) Stats() Stats { return s.stats }
 
-// Run advances the bodies by one tick. It returns the number of awake bodies and
-// kinematic linksets.
+// Run advances the bodies and then the avatars by one tick. It returns the number of
+// those that are awake, and of kinematic linksets.
 func (s *System) Run(tick *systems.Tick) int {
 	steps := max(1, int(math.Ceil(float64(tick.Step)*stepsPerSecond-0.25)))
 	s.tick, s.seconds, s.stats = tick, tick.Step/float32(steps), Stats{}
@@ -127,6 +132,9 @@ func (s *System) Run(tick *systems.Tick) int {
 	kinematics := s.edges.stopKinematics(tick)
 	s.followChanges()
 	s.followMovers()
+	s.events.begin()
+	s.wakeDisturbed()
+	s.gatherAvatars()
 	s.gatherBodies()
 	if len(s.bodies) > 0 && s.seconds > 0 {
 		for n := range steps {
@@ -137,8 +145,13 @@ func (s *System) Run(tick *systems.Tick) int {
 		s.sleepIslands()
 		s.storeBodies()
 	}
+	if s.seconds > 0 {
+		s.moveAvatars()
+		s.reportEvents()
+	}
 	s.evictColliders()
-	return kinematics + len(s.bodies)
+	s.dropIdleFinders()
+	return kinematics + len(s.bodies) + len(s.crowd.avatars)
 }
 
 // advance is step n of a tick.
@@ -150,6 +163,7 @@ func (s *System) advance(n int) {
 	s.updatePairs()
 	s.wakeTouched()
 	s.eachChunk(s.jobs.findContacts)
+	s.holdBodies()
 	s.solver.Solve(s.contacts[s.step&1][:len(s.chunks)], s.seconds, s.tick.Workers)
 	s.eachChunk(s.jobs.integrate)
 	s.catchTunnellers()

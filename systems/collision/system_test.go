@@ -1,9 +1,12 @@
 package collision
 
 import (
+	"fmt"
+	"hash/fnv"
 	"math"
 	"math/rand/v2"
 	"runtime"
+	"slices"
 	"testing"
 
 	"github.com/heartland-sim/heartland/ecs"
@@ -19,11 +22,26 @@ func TestSameStateAtAnyWorkerCount(t *testing.T) {
 		s.scatter(150)
 		pile := s.pile(490, 7)
 		s.body(v3{120, 120, 32}, box(3, 0.3, 0.3), ball(1).at(1.5, 0, 0), ball(1).at(-1.5, 0, 0))
+		for i, p := range slices.Repeat(s.assortment(), 4) {
+			s.ReportsContacts.Add(s.body(v3{118 + float32(i%4), 118 + float32(i/8), 30 + float32(i%8)}, p.sized(0.9, 0.7, 0.8)))
+			s.static(v3{110 + float32(i), 116, 22}, p.sized(1, 2, 3))
+		}
+		for i := range 300 {
+			s.steer(s.avatar(v3{110 + float32(i%20), 100 + float32(i/20), 23}), 0.1, 1)
+		}
+		s.trigger(v3{120, 115, 22}, cube(6))
 		s.mover(v3{112, 120, 22}, v3{3, 0, 0}, box(0.5, 3, 6))
 		s.run(1.5)
 		s.World.Destroy(pile[0])
-		s.run(0.5)
-		if got := s.World.Hash(); workers == 1 {
+		events := fnv.New64a()
+		for range 6 {
+			s.step()
+			if workers == 2 { // asking must change nothing
+				_, _ = s.system.Overlap(Probe{Kind: component.ShapeBox, Size: v3{1, 1, 1}, Position: s.at(pile[1])}, Filter{}, nil)
+			}
+			fmt.Fprint(events, s.system.Contacts(), s.system.Visits())
+		}
+		if got := s.World.Hash() ^ events.Sum64(); workers == 1 {
 			want = got
 		} else if got != want {
 			t.Errorf("the hash is %x with %d workers and %x with one", got, workers, want)
@@ -45,7 +63,16 @@ func TestSteadyTickAllocatesNothing(t *testing.T) {
 	for i := range 300 { // one island, large enough to be coloured
 		kicked = append(kicked, s.body(v3{150 + 0.51*float32(i%20), 150 + 0.51*float32(i/20), level + 0.25}, cube(0.5)))
 	}
+	var walkers []ecs.Entity
+	s.static(v3{200, 50, level + 0.2}, s.sheet(20).sized(40, 40, 1))
+	s.trigger(v3{200, 50, level}, box(30, 1, 4))
+	for i, p := range s.assortment()[2:7] {
+		kicked = append(kicked, s.body(v3{190 + 3*float32(i), 40, level + 0.5}, p.sized(1, 1, 0.5)))
+		walkers = append(walkers, s.avatar(v3{190 + 3*float32(i), 48, level + 0.2}))
+		s.ReportsContacts.Add(kicked[len(kicked)-1])
+	}
 	var slept, woke int
+	heading := float32(1)
 	cycle := func() {
 		for _, e := range kicked {
 			s.Velocity.Set(e, v3{0, 0, 0.9})
@@ -53,7 +80,13 @@ func TestSteadyTickAllocatesNothing(t *testing.T) {
 		for _, e := range movers {
 			s.Velocity.Set(e, s.velocity(e).Mul(-1))
 		}
+		for _, e := range walkers {
+			s.steer(e, 0, heading)
+		}
+		heading = -heading
 		s.step()
+		_, _, _ = s.system.Ray(v3{180, 40, 21}, v3{220, 40, 19}, Filter{})
+		_, _, _ = s.system.Sweep(Probe{Kind: component.ShapeCapsule, Size: v3{1, 1, 2}, Position: v3{200, 45, 30}}, v3{200, 45, 0}, Filter{})
 		woke = s.system.Stats().AwakeBodies
 		s.run(1)
 		slept = woke - s.system.Stats().AwakeBodies

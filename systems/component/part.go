@@ -22,7 +22,7 @@ const (
 	ShapeEllipsoid
 	// ShapeCylinder fills Size and runs along Z. Its ends may be ellipses.
 	ShapeCylinder
-	// ShapeCapsule has the diameter Size.X and the whole length Size.Z.
+	// ShapeCapsule has the whole length Size.Z, and the diameter Size.X if that is less.
 	ShapeCapsule
 	// ShapeGeometry is a shared unit-size geometry, stretched to Size.
 	ShapeGeometry
@@ -31,8 +31,8 @@ const (
 // Shape is a part's solid.
 type Shape struct {
 	Kind ShapeKind
-	// Overhang is how far a ShapeGeometry may reach past each side of Size along X and
-	// Y, in hundredths of it. Twisted and sheared prims do.
+	// Overhang is how far a ShapeGeometry may reach past each side of Size, in
+	// hundredths of it. Twisted and sheared prims do.
 	Overhang uint16
 	// Geometry is the number of a ShapeGeometry. Keep the numbers small and dense.
 	Geometry uint32
@@ -42,8 +42,8 @@ type Shape struct {
 
 // Half is half the size of the box around the shape.
 func (s *Shape) Half() mgl32.Vec3 {
-	across := 0.5 + float32(s.Overhang)/100
-	return mgl32.Vec3{s.Size[0] * across, s.Size[1] * across, s.Size[2] / 2}
+	share := 0.5 + float32(s.Overhang)/100
+	return mgl32.Vec3{s.Size[0] * share, s.Size[1] * share, s.Size[2] * share}
 }
 
 // The limits of a part's size on each axis, in metres.

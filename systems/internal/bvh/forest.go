@@ -116,3 +116,8 @@ func (f *Forest) build(k int, builder *Builder) {
 		f.places[f.trees[k].Items[index].ID] = uint32(k)<<placeBits | uint32(index)
 	}
 }
+
+// Box returns the box of an ID that is in the forest.
+func (f *Forest) Box(id int32) *vec.Box {
+	return &f.trees[f.places[id]>>placeBits].Items[f.places[id]&(1<<placeBits-1)].Box
+}

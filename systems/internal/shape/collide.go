@@ -17,6 +17,8 @@ type axis struct {
 	// The axis of each box that the normal comes from, or none. Both are set
 	// where two edges cross.
 	ofA, ofB int8
+	// point is the nearest of the first solid. Tests of boxes and spheres leave it out.
+	point vec.V3
 }
 
 const none = -1
@@ -25,6 +27,11 @@ const none = -1
 // it. The contact is taken where they first meet, so that a fast solid neither
 // passes through nor strikes what it would miss. It moves a and puts it back.
 func Collide(a, b *Solid, motion vec.V3, margin float32, m *Manifold) bool {
+	return collide(a, b, motion, margin, nil, m)
+}
+
+// collide needs isHidden if b is a triangle.
+func collide(a, b *Solid, motion vec.V3, margin float32, isHidden hidden, m *Manifold) bool {
 	var (
 		best    axis
 		shift   vec.V3
@@ -38,7 +45,7 @@ func Collide(a, b *Solid, motion vec.V3, margin float32, m *Manifold) bool {
 			a.Center = start
 			return false
 		}
-		if advances == 0 && closing > max(best.gap, 0)+1e-5 && grazes(a, b, &best, motion) {
+		if advances == 0 && closing > max(best.gap, 0)+1e-5 && b.Kind != Triangle && grazes(a, b, &best, motion) {
 			return false
 		}
 		if best.gap <= touching || closing <= best.gap || closing < seamHeight || advances == maxAdvances {
@@ -49,7 +56,11 @@ func Collide(a, b *Solid, motion vec.V3, margin float32, m *Manifold) bool {
 		a.Center = start.Add(shift)
 	}
 	m.Normal, m.Count = best.normal, 0
-	touch(a, b, &best, margin+closing, m)
+	if b.Kind == Triangle {
+		touchTriangle(a, b, &best, margin+closing, isHidden, m)
+	} else {
+		touch(a, b, &best, margin+closing, m)
+	}
 	m.setShift(shift)
 	a.Center = start
 	return m.Count > 0
@@ -58,6 +69,8 @@ func Collide(a, b *Solid, motion vec.V3, margin float32, m *Manifold) bool {
 // separate may stop at any axis whose gap is over limit.
 func separate(a, b *Solid, limit float32, best *axis) {
 	switch {
+	case a.Kind > Sphere || b.Kind > Sphere:
+		separateConvex(a, b, limit, best)
 	case a.Kind == Box && b.Kind == Box:
 		separateBoxes(a, b, limit, best)
 	case b.Kind == Box:
@@ -76,8 +89,10 @@ func touch(a, b *Solid, best *axis, margin float32, m *Manifold) {
 		m.setPoint(a.Center.Plus(best.normal, -a.Half.X), best.gap)
 	case b.Kind == Sphere:
 		m.setPoint(b.Center.Plus(best.normal, b.Half.X), best.gap)
-	default:
+	case a.Kind == Box && b.Kind == Box:
 		touchBoxes(a, b, best, margin, m)
+	default:
+		touchConvex(a, b, best, margin, m)
 	}
 }
 
@@ -89,19 +104,27 @@ func grazes(a, b *Solid, best *axis, motion vec.V3) bool {
 	}
 	apart, travel, size := a.Center.Sub(b.Center), motion.Len(), min(a.OuterRadius(), b.OuterRadius())
 	lip, level := min(seamHeight, 0.1*size), 0.1*travel
-	// Two boxes can meet at a corner with faces nearly parallel; that is no seam.
+	// Two faces can meet at a corner while nearly parallel; that is no seam.
 	sameFace := float32(0.99999)
-	if a.Kind == b.Kind {
+	if a.faceCount() > 0 && b.faceCount() > 0 {
 		sameFace = 0.9
 	}
-	for _, box := range [...]*Solid{b, a} {
-		for i := 0; i < 3 && box.Kind == Box; i++ {
-			face := box.Axes.Column(i)
+	for k, s := range [...]*Solid{b, a} {
+		faces, count := s.Axes, 3
+		if s.Kind != Box {
+			// Of other solids only the face that may be a floor, or rest on one, is tried.
+			count = min(s.faceCount(), 1)
+			if count > 0 {
+				faces.X, _ = s.face(s.facing(up.Scale(signed(float32(1-2*k), apart.Z))))
+			}
+		}
+		for i := range count {
+			face := faces.Column(i)
 			face = face.Scale(signed(1, face.Dot(apart)))
 			if face.Dot(best.normal) >= sameFace {
 				continue
 			}
-			gap, sink := face.Dot(apart)-a.Reach(face)-b.Reach(face), max(-face.Dot(motion), 0)
+			gap, sink := gapAlong(a, b, face), max(-face.Dot(motion), 0)
 			// A solid that is flush with a face and presses into it is taken to be held
 			// by the prim beside, as long as being wrong would not sink it far.
 			if sink < level && gap-sink > -lip || vec.Abs(gap) < lip && travel < size && sink < (a.InnerRadius()+b.InnerRadius())/2 {

@@ -118,13 +118,13 @@ func TestCastAgreesWithMarching(t *testing.T) {
 	for range 500 {
 		s := randomSolid(random)
 		from, move := randomVector(random).Add(vec.V3{Y: 4}), randomVector(random).Add(vec.V3{Y: -5})
-		share, hit := s.Cast(from, move)
-		if at := from.Plus(move, share); hit && nearest(&s, at).Sub(at).Len() > 1e-4 {
+		met, hit := s.Cast(from, move)
+		if at := from.Plus(move, met.Share); hit && nearest(&s, at).Sub(at).Len() > 1e-4 {
 			t.Fatalf("the hit at %v is not on %+v", at, s)
 		}
-		for step := float32(0); step <= 1 && (!hit || step < share-1e-3); step += 0.005 {
+		for step := float32(0); step <= 1 && (!hit || step < met.Share-1e-3); step += 0.005 {
 			if at := from.Plus(move, step); nearest(&s, at).Sub(at).Len() < 1e-6 {
-				t.Fatalf("%v is inside %+v, before the hit %v at %v", at, s, hit, share)
+				t.Fatalf("%v is inside %+v, before the hit %v at %v", at, s, hit, met.Share)
 			}
 		}
 	}

@@ -3,17 +3,10 @@ package shape
 import "github.com/heartland-sim/heartland/systems/internal/vec"
 
 const (
-	// MaxPatches is the most manifolds that one solid has with the ground.
-	MaxPatches = 8
-	// Points whose normals are within 5 degrees share a manifold.
-	samePatch = 0.996
 	// A fast solid is tried at points this far apart along its path.
 	stride = 0.5
 	// This bounds the cells searched for a part that whirls on a long arm.
 	maxMargin = 2
-	// A box wider than wideBox may have many points. Those within bearingGap get
-	// patches of their own, lest the far ones that do not yet touch crowd them out.
-	bearingGap = 0.002
 )
 
 // Ground finds the contacts of solids with a heightfield. It is scratch space,
@@ -22,33 +15,18 @@ type Ground struct {
 	field *Heightfield
 	// Cell (i, j) and the height base are the origin of the working frame, which
 	// keeps numbers small wherever the solid is.
-	i, j   int
-	base   float32
-	wide   bool
-	margin float32
-	reach  float32 // no point farther from the ground matters
-	motion vec.V3
-
-	count     int
-	patches   [MaxPatches]patch
-	manifolds [MaxPatches]Manifold
-}
-
-type patch struct {
-	normal  vec.V3 // that of the deepest point
-	gap     float32
-	bearing bool
-	count   int
-	points  [4 * MaxPoints]Point
+	i, j  int
+	base  float32
+	reach float32 // no point farther from the ground matters
+	Patches
 }
 
 // Collide returns where a solid, moving by motion, comes within margin of the
 // ground. The solid and the result are relative to origin. The result is valid
 // until the next call.
 func (g *Ground) Collide(field *Heightfield, s *Solid, origin, motion vec.V3, margin float32) []Manifold {
-	origin.X, origin.Y = clamp(origin.X, farthest), clamp(origin.Y, farthest)
-	g.field, g.i, g.j, g.base, g.margin = field, floor(origin.X), floor(origin.Y), origin.Z, min(margin, maxMargin)
-	offset := vec.V3{X: origin.X - float32(g.i), Y: origin.Y - float32(g.j)}
+	offset := g.moveTo(field, origin)
+	g.margin = min(margin, maxMargin)
 
 	strides := 1
 	if lengthSq := motion.LenSq(); lengthSq > stride*stride {
@@ -62,27 +40,27 @@ func (g *Ground) Collide(field *Heightfield, s *Solid, origin, motion vec.V3, ma
 	for n := range strides {
 		shift = motion.Scale(float32(n))
 		s.Center, g.count = start.Add(offset).Add(shift), 0
-		if s.Kind == Sphere {
+		switch s.Kind {
+		case Sphere:
 			g.touchSphere(s)
-		} else {
+		case Box:
 			g.touchBox(s)
+		default:
+			g.touchConvex(s)
 		}
 		if strides == 1 || g.struck() {
 			break
 		}
 	}
 	s.Center = start
+	return g.finish(offset, shift)
+}
 
-	for k := range g.count {
-		p, m := &g.patches[k], &g.manifolds[k]
-		m.Normal = p.normal
-		m.setPoints(p.points[:p.count])
-		for i := range m.Count {
-			m.Points[i].Position = m.Points[i].Position.Sub(offset)
-		}
-		m.setShift(shift)
-	}
-	return g.manifolds[:g.count]
+// moveTo puts the working frame near a point, and returns the point in it.
+func (g *Ground) moveTo(field *Heightfield, origin vec.V3) vec.V3 {
+	origin.X, origin.Y = clamp(origin.X, farthest), clamp(origin.Y, farthest)
+	g.field, g.i, g.j, g.base = field, floor(origin.X), floor(origin.Y), origin.Z
+	return vec.V3{X: origin.X - float32(g.i), Y: origin.Y - float32(g.j)}
 }
 
 func (g *Ground) struck() bool {
@@ -106,36 +84,4 @@ func (g *Ground) under(p vec.V3) (clearance, slopeX, slopeY float32) {
 	i, j := floor(p.X), floor(p.Y)
 	height, slopeX, slopeY := g.field.cell(g.i+i, g.j+j).surface(p.X-float32(i), p.Y-float32(j))
 	return p.Z - (height - g.base), slopeX, slopeY
-}
-
-// add files a point under the patch with its normal, if it is near enough to matter.
-func (g *Ground) add(position, normal vec.V3, gap float32) {
-	if !(gap <= g.margin+max(-normal.Dot(g.motion), 0)) {
-		return
-	}
-	nearest, likeness, bearing := 0, float32(-3), g.wide && gap <= bearingGap
-	for k := range g.count {
-		cos := g.patches[k].normal.Dot(normal)
-		if g.patches[k].bearing != bearing {
-			cos -= 2 * (1 - samePatch)
-		}
-		if cos > likeness {
-			nearest, likeness = k, cos
-		}
-	}
-	p := &g.patches[nearest]
-	if likeness < samePatch && g.count < MaxPatches {
-		p = &g.patches[g.count]
-		p.normal, p.gap, p.bearing, p.count = normal, gap, bearing, 0
-		g.count++
-	} else if gap < p.gap {
-		p.normal, p.gap = normal, gap
-	}
-	if p.count == len(p.points) {
-		kept := Manifold{Normal: p.normal}
-		kept.setPoints(p.points[:])
-		p.count = copy(p.points[:], kept.Points[:kept.Count])
-	}
-	p.points[p.count] = Point{position, gap}
-	p.count++
 }

@@ -27,8 +27,8 @@ func (g *Ground) touchSphere(s *Solid) {
 			if aside.LenSq() > reach*reach {
 				continue
 			}
-			g.touchTriangle(s, p, c.se-c.sw, rise, false, &nearest)
-			g.touchTriangle(s, vec.V3{X: p.Y, Y: p.X, Z: p.Z}, c.nw-c.sw, rise, true, &nearest)
+			g.touchHalfCell(s, p, c.se-c.sw, rise, false, &nearest)
+			g.touchHalfCell(s, vec.V3{X: p.Y, Y: p.X, Z: p.Z}, c.nw-c.sw, rise, true, &nearest)
 		}
 	}
 	if distance := nearest.fromEdge.Len(); nearest.edgeSq < nearest.faceSq && distance > 0 {
@@ -47,9 +47,9 @@ type nearestPoint struct {
 	fromEdge       vec.V3
 }
 
-// touchTriangle tries the centre p against the triangle (0,0,0), (1,0,side),
+// touchHalfCell tries the centre p against the triangle (0,0,0), (1,0,side),
 // (1,1,far). A cell's other triangle is the same with X and Y swapped.
-func (g *Ground) touchTriangle(s *Solid, p vec.V3, side, far float32, swapped bool, nearest *nearestPoint) {
+func (g *Ground) touchHalfCell(s *Solid, p vec.V3, side, far float32, swapped bool, nearest *nearestPoint) {
 	normal := slopeNormal(side, far-side)
 	distance := normal.Dot(p)
 	if distance*distance >= nearest.edgeSq && distance > s.Half.X+g.reach {

@@ -2,6 +2,7 @@ package shape
 
 import (
 	"math"
+	"slices"
 
 	"github.com/heartland-sim/heartland/systems/internal/vec"
 )
@@ -18,34 +19,69 @@ const (
 type Heightfield struct {
 	width, depth int
 	heights      []float32
+	shared       bool // someone else holds heights, so an edit must copy it
 	tilesAcross  int
 	peaks        []float32 // the highest sample of each square tile
 }
 
-// NewHeightfield keeps heights, which runs in rows from the south-west.
+// NewHeightfield keeps heights, and never changes it. It runs in rows from the south-west.
 func NewHeightfield(width, depth int, heights []float32) *Heightfield {
-	h := &Heightfield{width: width, depth: depth, heights: heights, tilesAcross: (width-1)>>tileBits + 1}
+	h := &Heightfield{width: width, depth: depth, heights: heights, shared: true, tilesAcross: (width-1)>>tileBits + 1}
 	h.peaks = make([]float32, h.tilesAcross*((depth-1)>>tileBits+1))
-	for i := range h.peaks {
-		h.peaks[i] = -math.MaxFloat32
-	}
-	for y := range depth {
-		peaks := h.peaks[y>>tileBits*h.tilesAcross:]
-		for x, height := range heights[y*width : (y+1)*width] {
-			if height > peaks[x>>tileBits] {
-				peaks[x>>tileBits] = height
+	h.findPeaks(0, 0, width, depth)
+	return h
+}
+
+// findPeaks covers the tiles that hold a rectangle of samples.
+func (h *Heightfield) findPeaks(west, south, width, depth int) {
+	for j := south >> tileBits; j <= (south+depth-1)>>tileBits; j++ {
+		for i := west >> tileBits; i <= (west+width-1)>>tileBits; i++ {
+			peak := float32(-math.MaxFloat32)
+			for y := j << tileBits; y < min((j+1)<<tileBits, h.depth); y++ {
+				for _, height := range h.heights[y*h.width+i<<tileBits : y*h.width+min((i+1)<<tileBits, h.width)] {
+					if height > peak {
+						peak = height
+					}
+				}
 			}
+			h.peaks[j*h.tilesAcross+i] = peak
 		}
 	}
-	return h
+}
+
+// Set replaces a rectangle of samples, which must be inside the field.
+func (h *Heightfield) Set(west, south, width, depth int, heights []float32) {
+	if h.shared {
+		h.heights, h.shared = slices.Clone(h.heights), false
+	}
+	for y := range depth {
+		copy(h.heights[(south+y)*h.width+west:], heights[y*width:(y+1)*width])
+	}
+	h.findPeaks(west, south, width, depth)
+}
+
+// Share returns the samples. Later edits leave the slice as it is.
+func (h *Heightfield) Share() []float32 {
+	h.shared = true
+	return h.heights
 }
 
 // Height is that of the surface at a point.
 func (h *Heightfield) Height(x, y float32) float32 {
+	height, _, _ := h.surface(x, y)
+	return height
+}
+
+// Surface is the height and the normal at a point.
+func (h *Heightfield) Surface(x, y float32) (height float32, normal vec.V3) {
+	height, slopeX, slopeY := h.surface(x, y)
+	return height, slopeNormal(slopeX, slopeY)
+}
+
+func (h *Heightfield) surface(x, y float32) (height, slopeX, slopeY float32) {
 	x, y = clamp(x, farthest), clamp(y, farthest)
 	i, j := floor(x), floor(y)
-	height, _, _ := h.cell(i, j).surface(x-float32(i), y-float32(j))
-	return height
+	return h.cell(i, j).surface(x-float32(i), y-float32(j))
 }
 
 // Clears reports whether a box is certainly above the ground.

@@ -197,11 +197,11 @@ func (s *Solver) finish(c *Contact, k *constraint, rows []row) (overlaps bool) {
 	}
 	// A blow says nothing about the next step's load, and one that never landed
 	// leaves no bounce. Nor may a load that is not a number live on.
-	if loaded := load > 0; struck || !loaded {
+	if c.Loaded = load > 0; struck || !c.Loaded {
 		c.Drag, c.Twist = vec.V3{}, 0
 		for i := range k.points {
 			c.Points[i].Impulse = 0
-			if !loaded {
+			if !c.Loaded {
 				c.Points[i].Bounce = 0
 			}
 		}

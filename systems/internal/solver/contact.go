@@ -51,9 +51,11 @@ type Contact struct {
 	// Slop is the overlap that is left alone.
 	Slop float32
 	// Drag and Twist are the impulses of sliding and of turning friction.
-	Drag   vec.V3
-	Twist  float32
-	Count  int32
+	Drag  vec.V3
+	Twist float32
+	Count int32
+	// Loaded is set by Solve if the contact pushed.
+	Loaded bool
 	Points [shape.MaxPoints]Point
 }
 

@@ -33,3 +33,12 @@ func (b *Box) DistanceSq(p V3) float32 {
 	below, above := b.Min.Sub(p), p.Sub(b.Max)
 	return below.Add(below.Abs()).Add(above.Add(above.Abs())).LenSq() / 4
 }
+
+// Center is the middle of the box.
+func (b Box) Center() V3 { return b.Min.Add(b.Max).Scale(0.5) }
+
+// Half is half the size on each axis.
+func (b Box) Half() V3 { return b.Max.Sub(b.Min).Scale(0.5) }
+
+// From is the box relative to an origin.
+func (b Box) From(origin V3) Box { return Box{b.Min.Sub(origin), b.Max.Sub(origin)} }

@@ -64,3 +64,31 @@ func (b *Box) Holds(o *Box) bool {
 		b.Min.Y <= o.Min.Y && o.Max.Y <= b.Max.Y &&
 		b.Min.Z <= o.Min.Z && o.Max.Z <= b.Max.Z
 }
+
+// Mul is the product on each axis.
+func (a V3) Mul(b V3) V3 { return V3{a.X * b.X, a.Y * b.Y, a.Z * b.Z} }
+
+// Div is the quotient on each axis.
+func (a V3) Div(b V3) V3 { return V3{a.X / b.X, a.Y / b.Y, a.Z / b.Z} }
+
+// Neg is -a.
+func (a V3) Neg() V3 { return V3{-a.X, -a.Y, -a.Z} }
+
+// Unit is a at length 1, or zero if it has no direction.
+func (a V3) Unit() V3 {
+	if lengthSq := a.LenSq(); lengthSq > 1e-30 {
+		return a.Scale(1 / Sqrt(lengthSq))
+	}
+	return V3{}
+}
+
+// Within reports whether every axis is a number no farther from zero than limit.
+func (a V3) Within(limit float32) bool {
+	return Abs(a.X) <= limit && Abs(a.Y) <= limit && Abs(a.Z) <= limit
+}
+
+// Unturned is the box that holds b after the rotation m is undone.
+func (m *Mat3) Unturned(b Box) Box {
+	half := b.Half()
+	return Around(m.Unapply(b.Center()), V3{m.X.Abs().Dot(half), m.Y.Abs().Dot(half), m.Z.Abs().Dot(half)})
+}

@@ -60,3 +60,12 @@ func (q Quat) Axes() (x, y, z V3) {
 	wx, wy, wz := q.W*x2, q.W*y2, q.W*z2
 	return V3{1 - yy - zz, xy + wz, xz - wy}, V3{xy - wz, 1 - xx - zz, yz + wx}, V3{xz + wy, yz - wx, 1 - xx - yy}
 }
+
+// Unit is q at length 1. It must not be zero.
+func (q Quat) Unit() Quat {
+	scale := 1 / Sqrt(q.Dot(q))
+	return Quat{q.W * scale, q.X * scale, q.Y * scale, q.Z * scale}
+}
+
+// Inverse undoes a unit rotation.
+func (q Quat) Inverse() Quat { return Quat{q.W, -q.X, -q.Y, -q.Z} }
