@@ -30,6 +30,9 @@ func scenes() []scene {
 		{"load", "run an archive of 100,000 prims for one tick, beside gzip -dc", load},
 		{"still", "1,000,000 static prims and 100 movers, beside 1,000 prims", still},
 		{"drift", "100,000 moving, spinning phantoms, beside plain slices", drift},
+		{"drop", "5,000 bodies falling on flat ground", drop},
+		{"scatter", "10,000 bodies spread over hills, with sleep off", scatter},
+		{"pile", "10,000 bodies in one heap, with sleep off", pile},
 	}
 }
 
