@@ -15,7 +15,7 @@ import (
 // A piece of work is about pieceSize bytes of tar. Its bounds depend only on the content, so the
 // output is the same at any number of workers.
 const (
-	pieceSize = 2 << 20
+	pieceSize = 4 << 20
 	// partSize is roughly the XML of one part.
 	partSize = 4500
 )
@@ -110,9 +110,18 @@ func (p *packer) close() error {
 }
 
 func (p *piece) pack() {
-	if p.err = contain(p.spell); p.err == nil {
-		p.packed.Pack(p.tar)
-	}
+	p.err = contain(func() error {
+		others := len(p.tar)
+		if err := p.spell(); err != nil {
+			return err
+		}
+		if others < len(p.tar)/8 {
+			p.packed.PackObjects(p.tar)
+		} else {
+			p.packed.Pack(p.tar)
+		}
+		return nil
+	})
 }
 
 func (p *piece) spell() error {

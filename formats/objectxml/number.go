@@ -55,6 +55,8 @@ func parseFloat(text []byte) (float32, bool) {
 // appendFloat writes the shortest text that gives the same bits, in a spelling that .NET reads.
 func appendFloat(buf []byte, f float64, bitSize int) []byte {
 	switch size := math.Abs(f); {
+	case size < 1e6 && f == math.Trunc(f) && !math.Signbit(f):
+		return strconv.AppendInt(buf, int64(f), 10)
 	case math.IsInf(f, 1):
 		return append(buf, "INF"...)
 	case math.IsInf(f, -1):

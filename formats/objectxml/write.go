@@ -21,6 +21,12 @@ var (
 	shapeEnd   = shapeBegin + len(partSchema.byName[shapeScope])
 )
 
+type linksetWriter struct {
+	writer
+	// coldRuns has where in buf each run of cold fields stands, by the index of its first field.
+	coldRuns [mostFields]struct{ start, end int }
+}
+
 // Append appends l to buf as an xml2 document, in the order and spelling that OpenSimulator reads.
 // It fails if l has no parts, too many or a damaged cold record, and then returns buf as it was.
 // The XML in a [linkset.Extra] is written unchecked. Append does not change l and may run concurrently.
@@ -40,10 +46,13 @@ func appendGroup(buf []byte, l *linkset.Linkset, wrapParts bool) ([]byte, error)
 	if err != nil {
 		return buf, err
 	}
-	w := writer{buf: buf}
+	w := linksetWriter{writer: writer{buf: buf}}
 	w.open(groupElement, details.Extra.Attributes)
 	var values partValues
 	for i := range l.Parts {
+		if i > 0 && (l.Parts[i].Cold != l.Parts[i-1].Cold || len(values.details.Inventory) > 0) {
+			clear(w.coldRuns[:])
+		}
 		if err := values.load(l, i); err != nil {
 			return buf, fmt.Errorf("part %s: %w", l.Parts[i].ID, err)
 		}
@@ -60,7 +69,7 @@ func appendGroup(buf []byte, l *linkset.Linkset, wrapParts bool) ([]byte, error)
 	}
 	w.raw(details.WrapperExtra.Elements)
 	w.close(childrenElement)
-	groupSchema.writeFields(&w, 0, len(groupSchema.fields), &groupValues{details, l.Keyframes}, &details.Extra)
+	groupSchema.writeFields(&w.writer, 0, len(groupSchema.fields), &groupValues{details, l.Keyframes}, &details.Extra)
 	w.raw(details.Extra.Elements)
 	w.close(groupElement)
 	return w.buf, nil
@@ -93,18 +102,34 @@ func (v *partValues) load(l *linkset.Linkset, index int) (err error) {
 	return nil
 }
 
-func (w *writer) writePart(v *partValues) {
+func (w *linksetWriter) writePart(v *partValues) {
 	own, shape := &v.details.Extra, &v.details.ShapeExtra
 	w.part = v.part.ID
 	w.open(partElement, partNamespaces+own.Attributes)
-	partSchema.writeFields(w, 0, shapeBegin, v, own)
+	w.writePartFields(0, shapeBegin, v, own)
 	w.open(shapeElement, shape.Attributes)
-	partSchema.writeFields(w, shapeBegin, shapeEnd, v, shape)
+	w.writePartFields(shapeBegin, shapeEnd, v, shape)
 	w.raw(shape.Elements)
 	w.close(shapeElement)
-	partSchema.writeFields(w, shapeEnd, len(partSchema.fields), v, own)
+	w.writePartFields(shapeEnd, len(partSchema.fields), v, own)
 	w.raw(own.Elements)
 	w.close(partElement)
+}
+
+// writePartFields copies each run of cold fields from an earlier part with the same record.
+func (w *linksetWriter) writePartFields(begin, end int, v *partValues, extra *linkset.Extra) {
+	for next := begin; begin < end; begin = next {
+		temperature := partSchema.fields[begin].traits & hot
+		for next < end && partSchema.fields[next].traits&hot == temperature {
+			next++
+		}
+		run, start := &w.coldRuns[begin], len(w.buf)
+		if run.end > 0 {
+			w.buf = append(w.buf, w.buf[run.start:run.end]...)
+		} else if partSchema.writeFields(&w.writer, begin, next, v, extra); temperature != hot {
+			run.start, run.end = start, len(w.buf)
+		}
+	}
 }
 
 // writeFields writes fields[begin:end], each as its original if its value is still what was read.

@@ -13,15 +13,28 @@ import (
 type Piece struct {
 	packed   bytes.Buffer
 	deflater *flate.Writer
+	matcher  *matcher
 	checksum uint32
 	size     int
+}
+
+func (p *Piece) start(data []byte) {
+	p.packed.Reset()
+	p.checksum, p.size = crc32.ChecksumIEEE(data), len(data)
+}
+
+// PackObjects is [Piece.Pack] for less than 2 GiB that is mostly object XML, on which it is much faster.
+func (p *Piece) PackObjects(data []byte) {
+	if p.start(data); p.matcher == nil {
+		p.matcher = new(matcher)
+	}
+	p.packed.Write(p.matcher.deflate(p.packed.AvailableBuffer(), data))
 }
 
 // Pack makes data the piece's content.
 func (p *Piece) Pack(data []byte) {
 	const level = 5
-	p.packed.Reset()
-	p.checksum, p.size = crc32.ChecksumIEEE(data), len(data)
+	p.start(data)
 	// Nothing here can fail: the level is valid and the target is memory.
 	if p.deflater == nil {
 		p.deflater, _ = flate.NewWriter(nil, level)
