@@ -81,7 +81,8 @@ func LandFromBlobs(blobs map[string][]byte) (_ *Land, err error) {
 // Lands gathers the land of each region during a read. Make one with Lands{}.
 type Lands map[*Region]*Land
 
-// Gather sets h's Settings, Parcel and Terrain. It wraps Manifest, so set that first.
+// Gather sets h's Settings, Parcel and Terrain. It wraps Manifest, so set that first. Of two
+// terrains or settings for one region, the later counts.
 func (lands Lands) Gather(h *Handler) {
 	next := h.Manifest
 	h.Manifest = func(m *Manifest) error {

@@ -80,16 +80,16 @@ func (r *reader) corrupt(format string, arguments ...any) {
 	r.fail(fmt.Errorf("%w: %s", oar.ErrCorrupt, fmt.Sprintf(format, arguments...)))
 }
 
-// next returns the handler's errors. Those of the archive stay in the stream.
+// next returns the handler's errors. Those of the archive are kept in the stream.
 func (r *reader) next() error {
 	checksum := r.checksum
 	region := r.readHead()
 	switch {
 	case r.err != nil:
-		return nil
+		return r.err
 	case r.current.kind == endRecord:
 		r.checkEnd(checksum)
-		return nil
+		return r.err
 	}
 	content := &io.LimitedReader{R: &r.stream, N: r.current.content.Size}
 	err := r.deliver(region, content)

@@ -111,7 +111,19 @@ func (c *conversion) handler() archive.Handler {
 		h.BadEntry = func(e *archive.Error) error { c.report.Skipped = append(c.report.Skipped, e.Error()); return nil }
 	}
 	c.lands.Gather(&h)
+	h.Terrain = countRepeats(&c.report, "terrains that a later one overrules", h.Terrain)
+	h.Settings = countRepeats(&c.report, "settings that later ones overrule", h.Settings)
 	return h
+}
+
+// countRepeats is for what a region has only one of.
+func countRepeats[T any](report *conversionReport, what string, take func(*archive.Region, T) error) func(*archive.Region, T) error {
+	seen := map[*archive.Region]int{}
+	return func(r *archive.Region, value T) error {
+		report.drop(what, seen[r])
+		seen[r] = 1
+		return take(r, value)
+	}
 }
 
 func (c *conversion) start(source *archive.Manifest) (err error) {
@@ -224,7 +236,7 @@ func (c *conversion) finishLand() error {
 		}
 		land, existing := c.lands[source], c.base.land(target.Region)
 		if existing == nil {
-			target.Name, existing = source.Name, newLand(land, target.Region)
+			target.Name, existing = source.Name, c.newLand(land, target.Region)
 		}
 		if c.load.Merge || c.load.Active() || c.regionSize != 0 {
 			land = c.load.Land(target.placer, land, existing)
@@ -244,12 +256,14 @@ func (c *conversion) finishLand() error {
 }
 
 // newLand is a region in which the owner of the first incoming parcel has whatever is left bare.
-func newLand(incoming *archive.Land, r *archive.Region) *archive.Land {
+func (c *conversion) newLand(incoming *archive.Land, r *archive.Region) *archive.Land {
 	if len(incoming.Parcels) == 0 {
 		return &archive.Land{}
 	}
 	first := incoming.Parcels[0]
-	return &archive.Land{Parcels: []*archive.Parcel{oar.NewParcel(uuid.NewSHA1(first.GlobalID, nil), first.OwnerID, r.SizeX, r.SizeY)}}
+	bare := oar.NewParcel(uuid.NewSHA1(first.GlobalID, nil), first.OwnerID, r.SizeX, r.SizeY)
+	c.load.Owners.Parcel(bare)
+	return &archive.Land{Parcels: []*archive.Parcel{bare}}
 }
 
 func (c *conversion) writeLand(r *archive.Region, land *archive.Land) error {

@@ -80,6 +80,7 @@ func (c *conversion) rezItems() error {
 		} else if err != nil {
 			c.report.Skipped = append(c.report.Skipped, err.Error())
 		}
+		keepInside(linksets)
 		for _, l := range linksets {
 			if err := l.RemapIDs(replacementsForTaken(l, taken, item.ID)); err != nil {
 				return err
@@ -90,6 +91,19 @@ func (c *conversion) rezItems() error {
 		}
 	}
 	return c.writeItems(slices.DeleteFunc(c.items, (*archive.Item).IsObject))
+}
+
+// keepInside moves a wide coalesced object away from the region's edges.
+func keepInside(linksets []*linkset.Linkset) {
+	var shift mgl32.Vec3
+	for _, l := range linksets {
+		for axis, v := range l.Position[:2] {
+			shift[axis] = min(max(shift[axis], 1-v), archive.CellSize-1-v)
+		}
+	}
+	for _, l := range linksets {
+		l.Position = l.Position.Add(shift)
+	}
 }
 
 // replacementsForTaken derives new ids where copies of an object share theirs, and adds to taken.
