@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"runtime"
+	"slices"
 	"syscall"
 	"testing"
 	"time"
@@ -146,20 +147,43 @@ func BenchmarkSolidMovers(b *testing.B) {
 	s.circulate(b, s.traffic(20000, true))
 }
 
-func BenchmarkWalkingBots(b *testing.B) {
-	s := newScene(b, options{ground: hills})
-	var bots []ecs.Entity
-	for i := range 1000 {
-		x, y := 20+7*float32(i%32), 20+7*float32(i/32)
-		s.static(v3{x + 3, y + 3, level}, box(2, 2, 8), cube(1).at(1, 0, 0))
-		bots = append(bots, s.bot(v3{x, y, 23}))
+// BenchmarkAvatars walks 1,000 among 15,000 prims, a fifth of them hollow or rings.
+func BenchmarkAvatars(b *testing.B) {
+	s, random := newScene(b, options{ground: hills, workers: 1}), rand.New(rand.NewPCG(1, 2))
+	place := func() v3 {
+		x, y := 256*random.Float32(), 256*random.Float32()
+		return v3{x, y, s.system.GroundHeight(x, y)}
 	}
-	s.run(1)
-	for b.Loop() {
-		for i, bot := range bots {
-			sin, cos := math.Sincos(float64(i) + float64(s.tick.Number)/20)
-			s.walk(bot, 3*float32(sin), 3*float32(cos))
+	all := s.assortment()
+	kinds := append(slices.Repeat(all[:1], 5), all[1], all[3], all[3], all[6], all[7])
+	for range 1500 {
+		var prims []prim
+		for _, p := range kinds {
+			p = p.sized(0.3+2*random.Float32(), 0.3+2*random.Float32(), 0.3+2*random.Float32()).turned(360*random.Float32(), v3{0, 0, 1})
+			prims = append(prims, p.at(4*random.Float32()-2, 4*random.Float32()-2, 6*random.Float32()))
 		}
+		s.static(place(), prims...)
+	}
+	var avatars []ecs.Entity
+	for range 1000 {
+		avatars = append(avatars, s.avatar(place()))
+	}
+	s.run(2)
+	for b.Loop() {
+		for i := int(s.tick.Number % 40); i < len(avatars); i += 40 {
+			sin, cos := math.Sincos(2 * math.Pi * random.Float64())
+			s.steer(avatars[i], float32(sin), float32(cos))
+		}
+		s.step()
+	}
+}
+
+func BenchmarkAtOnePoint(b *testing.B) {
+	s := newScene(b, options{workers: 1})
+	for i := range 5000 {
+		s.body(v3{100, 100, 21}, boxOrBall(i))
+	}
+	for b.Loop() {
 		s.step()
 	}
 }

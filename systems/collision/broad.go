@@ -20,6 +20,8 @@ const (
 	// These bound the work and memory when many things are in one place.
 	maxBodyPairs  = 96
 	maxFixedPairs = 4096
+	// A body stops looking when it has passed this many of its own size.
+	maxEquals = 512
 )
 
 // pair is something whose box overlaps a body's fat box.
@@ -157,11 +159,13 @@ func (s *System) findFixedPairs(b *body, c *chunk) {
 }
 
 func (s *System) findBodyPairs(b *body, rank uint64, c *chunk) {
-	limit := len(c.pairs) + maxBodyPairs
+	limit, equals := len(c.pairs)+maxBodyPairs, 0
 	s.broad.tree.Search(&b.fat, func(item *bvh.Item) bool {
-		if s.broad.ranks[item.ID] > rank {
+		if other := s.broad.ranks[item.ID]; other > rank {
 			c.pairs = append(c.pairs, pair{item.ID, awake})
+		} else if other>>32 == rank>>32 {
+			equals++
 		}
-		return len(c.pairs) < limit
+		return len(c.pairs) < limit && equals < maxEquals
 	})
 }

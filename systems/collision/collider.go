@@ -2,6 +2,7 @@ package collision
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/heartland-sim/heartland/ecs"
 	"github.com/heartland-sim/heartland/systems/component"
@@ -63,6 +64,7 @@ type collider struct {
 // colliders recycles colliders by their room for parts, a power of two.
 type colliders struct {
 	free [32][]*collider
+	made [32]int
 	// borrowed is the proxies of static and kinematic linksets that may have a collider.
 	borrowed []int32
 	// parts is those of the collider that is being made.
@@ -73,20 +75,32 @@ type colliders struct {
 
 func (p *colliders) take(parts int) *collider {
 	class := bits.Len(uint(max(parts, 1) - 1))
-	if last := len(p.free[class]) - 1; last >= 0 {
-		c := p.free[class][last]
-		p.free[class] = p.free[class][:last]
-		*c = collider{parts: c.parts[:0], tree: c.tree}
-		c.tree.Clear()
-		return c
+	if len(p.free[class]) == 0 {
+		p.refill(class)
 	}
-	c := &collider{}
-	c.parts = c.single[:0]
-	if class > 0 {
-		c.parts = make([]part, 0, 1<<class)
-		c.tree.Reserve(1 << class)
-	}
+	last := len(p.free[class]) - 1
+	c := p.free[class][last]
+	p.free[class] = p.free[class][:last]
+	*c = collider{parts: c.parts[:0], tree: c.tree}
+	c.tree.Clear()
 	return c
+}
+
+// refill makes colliders in growing batches, so that a new high-water mark rarely allocates.
+func (p *colliders) refill(class int) {
+	const leastParts = 128
+	batch := make([]collider, max(min(leastParts>>class, 16), p.made[class]/4, 1))
+	p.made[class] += len(batch)
+	p.free[class] = slices.Grow(p.free[class], p.made[class])
+	for i := range batch {
+		// They are taken from the end, and so in the order of memory.
+		c := &batch[len(batch)-1-i]
+		if c.parts = c.single[:0]; class > 0 {
+			c.parts = make([]part, 0, 1<<class)
+			c.tree.Reserve(1 << class)
+		}
+		p.free[class] = append(p.free[class], c)
+	}
 }
 
 func (p *colliders) release(owner *proxy) {

@@ -49,6 +49,7 @@ func Prepare(c *geometry.Collider) *Geometry {
 	}
 	if c.Mesh != nil {
 		g.surface = shape.NewMesh(c.Mesh)
+		g.surface.Fill(g.pieces)
 		var enclosed tetrahedra
 		for _, t := range c.Mesh.Triangles {
 			enclosed.add(c.Mesh.Vertices[t[0]], c.Mesh.Vertices[t[1]], c.Mesh.Vertices[t[2]])

@@ -25,6 +25,8 @@ const (
 	maxFixedContacts = 256
 	maxBodyContacts  = 16
 	contactsPerPart  = 2
+	// A deep overlap counts for this many more: a few part a heap as well as many.
+	deepContactCost = 5
 )
 
 // tally is a chunk's share of Stats.
@@ -128,7 +130,7 @@ func (s *System) touchPairs(n *narrowPhase, body int32, pairs []pair) {
 		default:
 			b = s.index.proxies[p.id].collider
 		}
-		if *room == 0 || !a.swept.Overlaps(&b.swept) {
+		if *room <= 0 || !a.swept.Overlaps(&b.swept) {
 			continue
 		}
 		n.collide(a, b, s.seconds, func(partA, partB int32) bool {
@@ -153,7 +155,9 @@ func (s *System) touchPairs(n *narrowPhase, body int32, pairs []pair) {
 			if p.state == walking && c.Points[0].Impulse > 0 {
 				a.rest = 0 // nothing would wake it when the avatar goes
 			}
-			*room--
+			if *room--; p.state == awake && c.Points[0].Gap < -min(a.thinnest, b.thinnest)/2 {
+				*room -= deepContactCost
+			}
 			return *room > 0
 		})
 	}

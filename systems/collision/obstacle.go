@@ -8,6 +8,8 @@ import (
 
 const (
 	maxSlides = 4
+	// Convex pieces stand in for a mesh that is within this many metres of them.
+	pieceTolerance = 0.05
 	// What the capsule lands on with a normal more upright than this is under the foot.
 	underfoot = 0.9
 )
@@ -68,10 +70,9 @@ func (w *walker) survey() (complete bool) {
 			case c.parts[k].pending:
 				complete, w.squad.wanted = false, append(w.squad.wanted, c.entity)
 			case solid.Kind == shape.Surface:
-				solid.EachTriangle(local, &o.Solid, func(int32) bool {
+				solid.EachPiece(local, pieceTolerance, &o.Solid, func() {
 					o.box = o.Bounds()
 					w.obstacles = append(w.obstacles, o)
-					return true
 				})
 			default:
 				o.Solid, o.box = solid, box

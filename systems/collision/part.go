@@ -97,8 +97,7 @@ func (p *source) solid(i int, asSurface bool) part {
 	case asSurface && p.shared.surface != nil:
 		out.Kind, out.Mesh = shape.Surface, p.shared.surface
 	default:
-		out.Kind, out.Hull = shape.Convex, p.shared.pieces[i]
-		out.Center = p.Center.Add(p.Axes.Apply(out.Hull.Centroid.Mul(p.Half)))
+		out.Solid = p.Piece(p.shared.pieces[i])
 	}
 	return out
 }

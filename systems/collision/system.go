@@ -104,7 +104,7 @@ func New(tables *component.Tables, config Config) *System {
 	s.index.init(tables)
 	s.crowd.init(s)
 	s.events.init(tables)
-	s.scratch = make([]narrowPhase, 1)
+	s.scratch, s.colliders.borrowed = make([]narrowPhase, 1), make([]int32, 0, chunkSize)
 	s.jobs.begin, s.jobs.markOwners, s.jobs.findPairs = s.begin, s.markOwners, s.findPairs
 	s.jobs.findWakers, s.jobs.findContacts, s.jobs.integrate = s.findWakers, s.findContacts, s.integrate
 	return s

@@ -14,7 +14,7 @@ func favour(a, b *Solid) float32 {
 }
 
 // separateBoxes tries the fifteen axes of the separating-axis theorem.
-func separateBoxes(a, b *Solid, limit float32, best *axis) {
+func separateBoxes(a, b *Solid, limit interest, best *axis) {
 	apart := a.Center.Sub(b.Center)
 	// The axes of a, and its centre, in the frame of b.
 	turn := [3]vec.V3{b.Axes.Unapply(a.Axes.X), b.Axes.Unapply(a.Axes.Y), b.Axes.Unapply(a.Axes.Z)}
@@ -25,7 +25,7 @@ func separateBoxes(a, b *Solid, limit float32, best *axis) {
 	face := largest(gaps)
 	best.gap, best.ofA, best.ofB = gaps.Axis(face), none, int8(face)
 	best.normal = b.Axes.Column(face).Scale(signed(1, inB.Axis(face)))
-	if best.gap > limit {
+	if best.gap > limit.along(best.normal) {
 		return
 	}
 
@@ -35,7 +35,7 @@ func separateBoxes(a, b *Solid, limit float32, best *axis) {
 	if face = largest(gaps); gaps.Axis(face) > best.gap+bias/4 {
 		best.gap, best.ofA, best.ofB = gaps.Axis(face), int8(face), none
 		best.normal = a.Axes.Column(face).Scale(signed(1, inA.Axis(face)))
-		if best.gap > limit {
+		if best.gap > limit.along(best.normal) {
 			return
 		}
 	}

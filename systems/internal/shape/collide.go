@@ -23,6 +23,14 @@ type axis struct {
 
 const none = -1
 
+// interest is the gaps that matter: up to a margin, and what a motion can close.
+type interest struct {
+	margin float32
+	motion vec.V3
+}
+
+func (i interest) along(normal vec.V3) float32 { return i.margin + max(-normal.Dot(i.motion), 0) }
+
 // Collide finds where a, moving by motion relative to b, comes within margin of
 // it. The contact is taken where they first meet, so that a fast solid neither
 // passes through nor strikes what it would miss. It moves a and puts it back.
@@ -37,9 +45,9 @@ func collide(a, b *Solid, motion vec.V3, margin float32, isHidden hidden, m *Man
 		shift   vec.V3
 		closing float32
 	)
-	start, travel := a.Center, motion.Len()
+	start := a.Center
 	for advances := 0; ; advances++ {
-		separate(a, b, margin+travel, &best)
+		separate(a, b, interest{margin, motion}, &best)
 		closing = max(-best.normal.Dot(motion), 0)
 		if best.gap > margin+closing {
 			a.Center = start
@@ -66,8 +74,8 @@ func collide(a, b *Solid, motion vec.V3, margin float32, isHidden hidden, m *Man
 	return m.Count > 0
 }
 
-// separate may stop at any axis whose gap is over limit.
-func separate(a, b *Solid, limit float32, best *axis) {
+// separate may stop at any axis whose gap is of no interest.
+func separate(a, b *Solid, limit interest, best *axis) {
 	switch {
 	case a.Kind > Sphere || b.Kind > Sphere:
 		separateConvex(a, b, limit, best)

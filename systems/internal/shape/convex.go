@@ -17,10 +17,12 @@ const (
 	faceFavour = 1e-4
 )
 
+var anyGap = interest{margin: math.MaxFloat32}
+
 // nearestCores is the distance algorithm of Gilbert, Johnson and Keerthi (1988), with
-// a's centre at apart from b's. It may stop at any direction that separates by limit.
+// a's centre at apart from b's. It may stop at any direction whose gap is of no interest.
 // The point is on a's core, relative to its centre.
-func nearestCores(a, b *Solid, apart, guess vec.V3, limit float32) (normal, point vec.V3, disjoint bool) {
+func nearestCores(a, b *Solid, apart, guess vec.V3, limit interest) (normal, point vec.V3, disjoint bool) {
 	var s simplex
 	var next blend
 	offset, toward, distance := widen(apart), widen(guess), math.MaxFloat64
@@ -32,7 +34,7 @@ func nearestCores(a, b *Solid, apart, guess vec.V3, limit float32) (normal, poin
 		if s.count == 0 {
 			point = onA
 		}
-		if atLeast > float64(limit) || distance-atLeast < precision {
+		if atLeast > float64(limit.along(direction)) || distance-atLeast < precision {
 			break
 		}
 		s.points[s.count], s.onA[s.count] = p, onA
@@ -54,19 +56,22 @@ func gapAlong(a, b *Solid, normal vec.V3) float32 {
 }
 
 // separateConvex serves any two convex solids, and also sets best.point.
-func separateConvex(a, b *Solid, limit float32, best *axis) {
+func separateConvex(a, b *Solid, limit interest, best *axis) {
+	if a.Kind == Capsule && separateCapsule(a, b, limit, best) {
+		return
+	}
 	apart, rounding := a.Center.Sub(b.Center), a.rounding()+b.rounding()
 	guess := apart.Unit()
 	if guess == (vec.V3{}) {
 		guess = up
 	}
-	normal, point, disjoint := nearestCores(a, b, apart, guess, limit+rounding)
+	normal, point, disjoint := nearestCores(a, b, apart, guess, interest{limit.margin + rounding, limit.motion})
 	best.normal, best.gap = normal, gapAlong(a, b, normal)
 	if !disjoint {
 		point = leastOverlap(a, b, best)
 	}
 	best.point = a.Center.Add(point).Plus(best.normal, -a.rounding())
-	if best.gap > limit {
+	if best.gap > limit.along(best.normal) {
 		return
 	}
 	// Against a curved solid the search only comes near a face's normal.
@@ -96,7 +101,7 @@ func leastOverlap(a, b *Solid, best *axis) (point vec.V3) {
 	apart, rounding := a.Center.Sub(b.Center), a.rounding()+b.rounding()
 	for range maxRefinements {
 		var normal vec.V3
-		normal, point, _ = nearestCores(a, b, apart.Plus(best.normal, standOff-best.gap-rounding), best.normal, math.MaxFloat32)
+		normal, point, _ = nearestCores(a, b, apart.Plus(best.normal, standOff-best.gap-rounding), best.normal, anyGap)
 		gap := gapAlong(a, b, normal)
 		if gap < best.gap+precision {
 			break

@@ -11,7 +11,7 @@ import (
 // A vertex remembers at most this many of its neighbours.
 const maxRing = 64
 
-// Mesh is a surface of triangles that are solid from both sides. It never changes.
+// Mesh is a surface of triangles that are solid from both sides. It never changes once shared.
 type Mesh struct {
 	vertices  []vec.V3
 	triangles []meshTriangle
@@ -19,6 +19,7 @@ type Mesh struct {
 	rings, ringStarts []int32
 	tree              bvh.Tree
 	extent            vec.V3
+	filling           filling
 }
 
 type meshTriangle struct {
@@ -93,11 +94,15 @@ func (s *Solid) unscaled(box vec.Box) vec.Box {
 	return vec.Box{Min: box.Min.Div(s.Half), Max: box.Max.Div(s.Half)}
 }
 
-// EachTriangle sets triangle to each one of a Surface that may overlap a box, and
-// calls visit until it returns false.
-func (s *Solid) EachTriangle(box vec.Box, triangle *Solid, visit func(number int32) bool) {
+// eachTriangle sets triangle to each one of a Surface that may overlap a box, and calls visit.
+func (s *Solid) eachTriangle(box vec.Box, triangle *Solid, visit func(number int32)) {
 	box = s.unscaled(box)
-	s.Mesh.tree.Search(&box, func(item *bvh.Item) bool { return !s.placeTriangle(item.ID, triangle) || visit(item.ID) })
+	s.Mesh.tree.Search(&box, func(item *bvh.Item) bool {
+		if s.placeTriangle(item.ID, triangle) {
+			visit(item.ID)
+		}
+		return true
+	})
 }
 
 // CollideSurface returns where a convex solid, moving by motion, comes within margin
@@ -105,11 +110,10 @@ func (s *Solid) EachTriangle(box vec.Box, triangle *Solid, visit func(number int
 func (p *Patches) CollideSurface(s, surface *Solid, motion vec.V3, margin float32) []Manifold {
 	p.margin, p.motion, p.count, p.wide = margin, motion, 0, 2*s.OuterRadius() > wideBox
 	var triangle Solid
-	surface.EachTriangle(s.Bounds().Grow(margin).Swept(motion), &triangle, func(number int32) bool {
+	surface.eachTriangle(s.Bounds().Grow(margin).Swept(motion), &triangle, func(number int32) {
 		p.touchTriangle(s, &triangle, motion, margin, func(corner, other int, normal vec.V3) bool {
 			return surface.Mesh.hides(number, corner, other, surface.Axes.Unapply(normal), surface.Half)
 		})
-		return true
 	})
 	return p.finish(vec.V3{}, vec.V3{})
 }

@@ -1,8 +1,6 @@
 package shape
 
 import (
-	"math"
-
 	"github.com/heartland-sim/heartland/systems/internal/bvh"
 	"github.com/heartland-sim/heartland/systems/internal/vec"
 )
@@ -25,7 +23,7 @@ type Meeting struct {
 // the direction from b to a. A gap over limit may be understated.
 func Separation(a, b *Solid, limit float32) (gap float32, normal vec.V3) {
 	var best axis
-	separate(a, b, limit, &best)
+	separate(a, b, interest{margin: limit}, &best)
 	return best.gap, best.normal
 }
 
@@ -36,7 +34,7 @@ func Sweep(a, b *Solid, move vec.V3, skin float32) (m Meeting, met bool) {
 	var best axis
 	for range maxSweepAdvances {
 		a.Center = start.Plus(move, m.Share)
-		separate(a, b, skin+length, &best)
+		separate(a, b, interest{skin, move}, &best)
 		closing := -best.normal.Dot(move)
 		if met = closing > 1e-4*length && best.gap-closing*(1-m.Share) <= skin/2; !met || best.gap < skin+sweepPrecision {
 			break
@@ -61,7 +59,7 @@ func Meet(a, b *Solid, move vec.V3) (m Meeting, met bool) {
 	start := a.Center
 	a.Center = start.Plus(move, m.Share)
 	var best axis
-	separateConvex(a, b, math.MaxFloat32, &best)
+	separateConvex(a, b, anyGap, &best)
 	a.Center, m.Point = start, best.point
 	return m, true
 }
