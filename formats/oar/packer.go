@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 
 	"github.com/heartland-sim/heartland/formats/internal/ordered"
 	"github.com/heartland-sim/heartland/formats/internal/spool"
@@ -125,6 +126,7 @@ func (p *piece) pack() {
 }
 
 func (p *piece) spell() error {
+	p.tar = slices.Grow(p.tar, p.weight+p.weight/4)
 	if p.riderName != "" {
 		if err := p.entry(p.riderName, p.appendRiders); err != nil {
 			return err

@@ -75,7 +75,7 @@ func (m *matcher) tryAll(recent *[ways]int32) {
 
 // search sets from and length for the bytes at a position, and indexes it.
 func (m *matcher) search(at int, afterMatch bool) {
-	const mixer, context, nearby = 0x9e3779b185ebca87, 16, 48
+	const mixer, context, nearby = 0x9e3779b185ebca87, 16, 32
 	data := m.data
 	if m.at, m.from, m.length, m.saved = at, -1, 0, 0; at+context > len(data) {
 		return
@@ -93,7 +93,7 @@ func (m *matcher) search(at int, afterMatch bool) {
 	m.tryAll(short)
 	m.tryAll(&m.long[(head*mixer+load(data, at+8))*mixer>>(64-hashBits)])
 	// The part before has this tag at about the distance of the last long match.
-	if start := at - m.distance - nearby; m.length < maxMatch && start >= 0 && m.distance > 2*nearby {
+	if start := at - m.distance - nearby; m.length < longMatch && start >= 0 && m.distance > 2*nearby {
 		if i := bytes.Index(data[start:start+2*nearby], data[at:at+context]); i >= 0 {
 			m.try(start + i)
 		}
