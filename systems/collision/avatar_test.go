@@ -2,6 +2,7 @@ package collision
 
 import (
 	"math"
+	"math/rand/v2"
 	"testing"
 
 	"github.com/go-gl/mathgl/mgl32"
@@ -9,6 +10,7 @@ import (
 	"github.com/heartland-sim/heartland/ecs"
 	"github.com/heartland-sim/heartland/formats/linkset"
 	"github.com/heartland-sim/heartland/systems/component"
+	"github.com/heartland-sim/heartland/systems/internal/vec"
 )
 
 var footToCentre = v3{0, 0, component.AvatarHeight / 2}
@@ -283,4 +285,38 @@ func TestAvatarWaitsForGeometry(t *testing.T) {
 	s.withheld = false
 	s.run(1)
 	s.near("height", s.foot(e)[2], 30.5, 0.001)
+}
+
+func TestAvatarsNeverLeaveAClutteredRoom(t *testing.T) {
+	for seed := range uint64(6) {
+		s, random := newScene(t, options{hz: []int{11, 3, 45}[seed%3]}), rand.New(rand.NewPCG(seed, 1))
+		centre := v3{100, 100, 50}
+		within := func(reach float32) v3 { return centre.Add(randomRotation(random).V.Mul(reach)) }
+		wall := []prim{box(13, 13, 0.02), s.sheet(9).sized(13, 13, 1)}[seed%2]
+		for _, side := range []float32{-6, 6} {
+			s.static(centre, wall.at(0, 0, side), wall.turned(90, v3{1}).at(0, side, 0), wall.turned(90, v3{0, 1}).at(side, 0, 0))
+		}
+		for _, p := range s.assortment() {
+			p = p.sized(0.3+2*random.Float32(), 0.3+2*random.Float32(), 0.3+2*random.Float32())
+			s.Rotation.Set(s.static(within(5).Sub(v3{0, 0, 2}), p), randomRotation(random))
+			s.body(within(4), p)
+		}
+		var avatars []ecs.Entity
+		for range 12 {
+			avatars = append(avatars, s.avatar(within(3.5)))
+		}
+		for range int(30 / s.tick.Step) {
+			for _, e := range avatars {
+				if heading := randomRotation(random).V.Mul(2); random.Float32() < s.tick.Step {
+					s.Avatar.Set(e, component.Avatar{Direction: heading.Vec2(), Climb: heading[2], Gait: component.Gait(random.IntN(3)), Jump: random.IntN(2) == 0})
+				}
+			}
+			s.step()
+			for _, e := range avatars {
+				if !vec.From(s.at(e).Sub(centre)).Within(5.75) {
+					t.Fatalf("seed %d, tick %d: an avatar is at %v", seed, s.tick.Number, s.at(e))
+				}
+			}
+		}
+	}
 }

@@ -1,5 +1,3 @@
-//go:build unix
-
 package collision
 
 import (
@@ -8,89 +6,10 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"slices"
-	"syscall"
 	"testing"
-	"time"
 
 	"github.com/heartland-sim/heartland/ecs"
 )
-
-func cpuTime(b *testing.B) time.Duration {
-	var usage syscall.Rusage
-	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
-		b.Fatal(err)
-	}
-	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
-}
-
-// benchmarkBodies times simulated seconds 1 to 6.
-func benchmarkBodies(b *testing.B, fill func(*scene) []ecs.Entity) {
-	const ticks = 55
-	for _, workers := range []int{1, 2} {
-		b.Run(fmt.Sprint("workers=", workers), func(b *testing.B) {
-			var mean, worst, contacts float64
-			var cpu time.Duration
-			for range b.N {
-				b.StopTimer()
-				s := newScene(b, options{ground: hills, workers: workers, noSleep: true})
-				bodies := fill(s)
-				s.run(1)
-				cpu -= cpuTime(b)
-				b.StartTimer()
-				for range ticks {
-					s.step()
-					stats := s.system.Stats()
-					mean, worst = mean+float64(stats.MeanPenetration), max(worst, float64(stats.WorstPenetration))
-					contacts += float64(stats.Contacts)
-				}
-				b.StopTimer()
-				cpu += cpuTime(b)
-				for _, e := range bodies {
-					if s.clearance(e) < 0.15 {
-						b.Fatalf("a body is in the ground at %v", s.at(e))
-					}
-				}
-			}
-			total := float64(b.N * ticks)
-			if mean/total > 0.02 {
-				b.Errorf("the mean penetration is %v m", mean/total)
-			}
-			b.ReportMetric(b.Elapsed().Seconds()*1000/total, "ms/tick")
-			b.ReportMetric(cpu.Seconds()*1000/total, "cpu-ms/tick")
-			b.ReportMetric(1000*mean/total, "mean-mm")
-			b.ReportMetric(1000*worst, "worst-mm")
-			b.ReportMetric(contacts/total, "contacts")
-		})
-	}
-}
-
-func BenchmarkScatter(b *testing.B) {
-	benchmarkBodies(b, func(s *scene) []ecs.Entity { return s.scatter(10000) })
-}
-
-func BenchmarkPile(b *testing.B) {
-	benchmarkBodies(b, func(s *scene) []ecs.Entity { return s.pile(10000, 32) })
-}
-
-// BenchmarkDrop times the first five seconds of 5,000 wooden bodies falling on flat ground.
-func BenchmarkDrop(b *testing.B) {
-	const ticks = 55
-	for range b.N {
-		b.StopTimer()
-		s, random := newScene(b, options{}), rand.New(rand.NewPCG(1, 2))
-		for i := range 5000 {
-			p := boxOrBall(i).made(0.6, 0.5)
-			p.Size = p.Size.Mul(1 + random.Float32())
-			e := s.body(v3{16 + 3.15*float32(i%71), 16 + 3.15*float32(i/71), level + 5 + 20*random.Float32()}, p)
-			s.Rotation.Set(e, randomRotation(random))
-		}
-		b.StartTimer()
-		for range ticks {
-			s.step()
-		}
-	}
-	b.ReportMetric(b.Elapsed().Seconds()*1000/float64(b.N*ticks), "ms/tick")
-}
 
 // circulate times collision alone while movers go back and forth.
 func (s *scene) circulate(b *testing.B, movers []ecs.Entity) {

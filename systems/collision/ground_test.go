@@ -17,6 +17,20 @@ func randomRotation(random *rand.Rand) mgl32.Quat {
 	return mgl32.Quat{W: n(), V: v3{n(), n(), n()}}.Normalize()
 }
 
+func TestNoneOfTenThousandBodiesEndsUnderTheHills(t *testing.T) {
+	if skipUnderRace(t); testing.Short() {
+		t.Skip("takes seconds")
+	}
+	s := newScene(t, options{ground: hills, workers: 2})
+	bodies := s.scatter(10000)
+	s.run(4)
+	for _, e := range bodies {
+		if s.clearance(e) < 0.2 {
+			t.Fatalf("a body ended %v m above the ground at %v", s.clearance(e), s.at(e))
+		}
+	}
+}
+
 func TestDroppedBodiesSettleOnTheGround(t *testing.T) {
 	skipUnderRace(t)
 	for name, ground := range map[string]func(x, y float64) float64{"hills": hills, "crags": crags} {

@@ -43,8 +43,8 @@ func (s *System) Wanted() []uint32 {
 	return wanted
 }
 
-// Provide hands over a geometry between ticks, wanted or not. Nil forgets a number
-// that no part has any more, so that it can be used again.
+// Provide hands over a geometry between ticks, wanted or not. A number keeps its
+// geometry while any part has it. After that, nil forgets it so that it can be used again.
 func (s *System) Provide(number uint32, geometry *Geometry) {
 	if number < maxGeometries {
 		*s.library.entry(number) = libraryEntry{geometry: geometry}

@@ -214,6 +214,11 @@ func (n *narrowPhase) collide(a, b *collider, seconds float32, found func(partA,
 	}
 	motion := velocity.Scale(seconds)
 	margin := contactMargin + a.turn(seconds)*a.lever + b.turn(seconds)*leverB + a.pull.Sub(b.pull).Len()*seconds*seconds
+	if n.b.Loose = b.inverseMass > 0; n.b.Loose {
+		// Of two bodies that travel together, the leader may be stopped within the step.
+		shared := min(a.motion.Linear.LenSq(), b.motion.Linear.LenSq(), max(a.motion.Linear.Dot(b.motion.Linear), 0))
+		margin = max(margin, min(vec.Sqrt(shared)*seconds, a.radius))
+	}
 
 	if len(a.parts) == 1 && len(b.parts) == 1 {
 		a.place(&a.parts[0], vec.V3{}, &n.a)

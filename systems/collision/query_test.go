@@ -140,18 +140,18 @@ func TestRaysAgreeWithBruteForce(t *testing.T) {
 		}
 		hit, found, err := j.system.Ray(from, to, Filter{Ignore: ignored})
 		j.must(err)
-		along, clear := to.Sub(from).Normalize(), to.Sub(from).Len()
+		along, free := to.Sub(from).Normalize(), to.Sub(from).Len()
 		switch {
 		case !found:
 			misses++
 		case hit.Linkset == ignored || !j.onSurface(hit) || hit.Normal.Dot(along) > 0 || from.Add(along.Mul(hit.Distance)).Sub(hit.Point).Len() > 1e-3:
 			t.Fatalf("the ray from %v to %v hit %+v", from, to, hit)
 		case hit.Linkset.IsZero():
-			grounds, clear = grounds+1, hit.Distance
+			grounds, free = grounds+1, hit.Distance
 		default:
-			parts, clear = parts+1, hit.Distance
+			parts, free = parts+1, hit.Distance
 		}
-		for d := float32(0); d < clear-0.005; d += 0.02 {
+		for d := float32(0); d < free-0.005; d += 0.02 {
 			if j.inAnything(from.Add(along.Mul(d)), ignored) {
 				t.Fatalf("the ray from %v to %v is inside something at %v, before %+v", from, to, d, hit)
 			}
@@ -203,18 +203,18 @@ func TestSweepsAndOverlapsAgreeWithBruteForce(t *testing.T) {
 			}
 			continue
 		}
-		along, clear := to.Sub(from).Normalize(), to.Sub(from).Len()
+		along, free := to.Sub(from).Normalize(), to.Sub(from).Len()
 		if misses++; found {
-			misses, meetings, clear = misses-1, meetings+1, hit.Distance
-			if probe.Position = from.Add(along.Mul(clear)); !j.onSurface(hit) || !reaches(probe, hit.Point) {
+			misses, meetings, free = misses-1, meetings+1, hit.Distance
+			if probe.Position = from.Add(along.Mul(free)); !j.onSurface(hit) || !reaches(probe, hit.Point) {
 				t.Fatalf("%+v from %v does not touch at %+v", probe, from, hit)
 			}
 		}
-		probe.Position = from.Add(along.Mul(max(clear-0.02, 0)))
+		probe.Position = from.Add(along.Mul(max(free-0.02, 0)))
 		if hits, _ := j.system.Overlap(probe, Filter{}, nil); len(hits) > 0 {
 			t.Fatalf("%+v overlaps %+v short of %+v", probe, hits, hit)
 		}
-		for d := clear; d > 0; d -= 0.4 {
+		for d := free; d > 0; d -= 0.4 {
 			if slices.ContainsFunc(points, func(p v3) bool { return j.inAnything(from.Add(along.Mul(d)).Add(p), terrain) }) {
 				t.Fatalf("%+v from %v is inside something at %v, before %+v", probe, from, d, hit)
 			}

@@ -146,8 +146,12 @@ func TestExtremesStayFinite(t *testing.T) {
 		size := func() float32 { return between(component.MinSize, component.MaxSize) }
 		s := newScene(t, options{ground: crags})
 		var bodies []ecs.Entity
+		kinds := s.assortment()
 		for i := range 30 {
 			prims := []prim{box(size(), size(), size()).dense(between(1e-3, 1e7)).made(between(0.01, 255), random.Float32())}
+			if seed%2 == 1 {
+				prims[0].Kind, prims[0].Geometry = kinds[i%7].Kind, kinds[i%7].Geometry
+			}
 			if i%5 == 0 {
 				prims[0] = ball(size() / 4).dense(0)
 			} else if i%7 == 0 {
@@ -165,6 +169,7 @@ func TestExtremesStayFinite(t *testing.T) {
 			s.Velocity.Set(e, direction().Mul(between(0.1, 1000)))
 			s.AngularVelocity.Set(e, direction().Mul(between(0.1, 1000)))
 		}
+		bodies = append(bodies, s.avatar(v3{128, 128, 35}))
 		s.static(v3{1e30, -1e30, 1e30}, cube(1))
 		s.body(v3{-1e30, 1e30, 0}, cube(1))
 		s.Velocity.Set(bodies[0], v3{3e38, 3e38, 0})

@@ -13,6 +13,7 @@ import (
 // no parts, and any that it has do not collide. The collision system swaps Awake for
 // Asleep while it stands still on something static, and back when it is written or
 // disturbed. Which way it faces is the caller's: Rotation only turns with a platform.
+// A write to Velocity counts only in the air.
 //
 // To seat it, replace Awake or Asleep with Kinematic and Mount. While it is
 // Kinematic or not Solid, the controller leaves it alone and nothing collides with it.

@@ -135,7 +135,7 @@ func grazes(a, b *Solid, best *axis, motion vec.V3) bool {
 			gap, sink := gapAlong(a, b, face), max(-face.Dot(motion), 0)
 			// A solid that is flush with a face and presses into it is taken to be held
 			// by the prim beside, as long as being wrong would not sink it far.
-			if sink < level && gap-sink > -lip || vec.Abs(gap) < lip && travel < size && sink < (a.InnerRadius()+b.InnerRadius())/2 {
+			if sink < level && gap-sink > -lip || !b.Loose && vec.Abs(gap) < lip && travel < size && sink < (a.InnerRadius()+b.InnerRadius())/2 {
 				return true
 			}
 		}

@@ -66,11 +66,11 @@ func separateConvex(a, b *Solid, limit interest, best *axis) {
 		guess = up
 	}
 	normal, point, disjoint := nearestCores(a, b, apart, guess, interest{limit.margin + rounding, limit.motion})
-	best.normal, best.gap = normal, gapAlong(a, b, normal)
+	best.normal, best.gap, best.point = normal, gapAlong(a, b, normal), point
 	if !disjoint {
-		point = leastOverlap(a, b, best)
+		leastOverlap(a, b, best)
 	}
-	best.point = a.Center.Add(point).Plus(best.normal, -a.rounding())
+	best.point = a.Center.Add(best.point).Plus(best.normal, -a.rounding())
 	if best.gap > limit.along(best.normal) {
 		return
 	}
@@ -92,23 +92,37 @@ func separateConvex(a, b *Solid, limit interest, best *axis) {
 	_ = snap(b, 1) || snap(a, -1)
 }
 
-// leastOverlap starts from the best face of either solid. It then draws them apart
-// along the normal and takes the line between their nearest points as the next
-// normal, which never overlaps more than the last.
-func leastOverlap(a, b *Solid, best *axis) (point vec.V3) {
+// leastOverlap starts from the best face of either solid. That may lead to a way out
+// that is only the best nearby, so a deep overlap tries other starts too.
+func leastOverlap(a, b *Solid, best *axis) {
+	first := best.normal
 	tryFaces(b, a, 1, best)
 	tryFaces(a, b, -1, best)
+	refine(a, b, best)
+	across := best.normal
+	for _, start := range [...]vec.V3{first, a.Center.Sub(b.Center).Unit(), first.Add(across).Unit()} {
+		if best.gap < -2*touching && start != (vec.V3{}) {
+			other := axis{normal: start, gap: gapAlong(a, b, start)}
+			if refine(a, b, &other); other.gap > best.gap+precision {
+				*best = other
+			}
+		}
+	}
+}
+
+// refine draws the solids apart along the normal and takes the line between their
+// nearest points as the next normal, which never overlaps more than the last.
+func refine(a, b *Solid, best *axis) {
 	apart, rounding := a.Center.Sub(b.Center), a.rounding()+b.rounding()
 	for range maxRefinements {
 		var normal vec.V3
-		normal, point, _ = nearestCores(a, b, apart.Plus(best.normal, standOff-best.gap-rounding), best.normal, anyGap)
+		normal, best.point, _ = nearestCores(a, b, apart.Plus(best.normal, standOff-best.gap-rounding), best.normal, anyGap)
 		gap := gapAlong(a, b, normal)
 		if gap < best.gap+precision {
 			break
 		}
 		best.normal, best.gap = normal, gap
 	}
-	return point
 }
 
 func tryFaces(s, other *Solid, side float32, best *axis) {

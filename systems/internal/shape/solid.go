@@ -34,6 +34,8 @@ type Solid struct {
 	// a capsule on X and Y. It is the scale of a Hull or a Mesh, and a Triangle's normal.
 	Half vec.V3
 	Kind Kind
+	// Loose says that the solid is a body's, so that no neighbour need lie flush with it.
+	Loose bool
 	Hull *Hull // of a Convex
 	Mesh *Mesh // of a Surface
 }
