@@ -28,10 +28,13 @@ type stance struct {
 	platform         ecs.Entity
 	platformRoot     vec.V3
 	platformRotation vec.Quat
-	// wedged counts the ticks in which it has failed to fall.
-	wedged int
-	roused bool // it is listed in crowd.roused
-	held   bool // it waited for geometry in its last tick
+	// hanging is how long it has stayed near hangsAt with nothing to stand on, in seconds.
+	hanging float32
+	hangsAt vec.V3
+	// trapped is how long it has been inside something, in seconds.
+	trapped float32
+	roused  bool // it is listed in crowd.roused
+	held    bool // it waited for geometry in its last tick
 }
 
 // avatar is an awake avatar for the length of a tick. Its collider stays where it

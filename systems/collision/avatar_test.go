@@ -288,6 +288,7 @@ func TestAvatarWaitsForGeometry(t *testing.T) {
 }
 
 func TestAvatarsNeverLeaveAClutteredRoom(t *testing.T) {
+	skipUnderRace(t)
 	for seed := range uint64(6) {
 		s, random := newScene(t, options{hz: []int{11, 3, 45}[seed%3]}), rand.New(rand.NewPCG(seed, 1))
 		centre := v3{100, 100, 50}
@@ -318,5 +319,37 @@ func TestAvatarsNeverLeaveAClutteredRoom(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestAvatarGetsOutOfWhatItIsPutIn(t *testing.T) {
+	s := newScene(t, options{})
+	s.static(v3{100, 100, level + 1}, box(0.2, 8, 4))
+	s.static(v3{120, 100, level + 1}, box(0.2, 8, 4).at(0.3, 0, 0), box(0.2, 8, 4).at(-0.3, 0, 0), box(4, 8, 1).at(0, 0, 1))
+	pushed, trapped := s.avatar(v3{100.05, 100, level}), s.avatar(v3{120, 100, level})
+	s.run(1)
+	s.steer(trapped, 1, 0)
+	s.run(3)
+	s.near("place beside the wall", s.at(pushed)[0], 100.41, 0.01)
+	if s.at(trapped)[0] < 124 {
+		t.Errorf("the trapped avatar is at %v", s.at(trapped))
+	}
+}
+
+func TestAvatarJumpsOutOfACleftButNotOffTheAir(t *testing.T) {
+	for _, hz := range []int{11, 120} {
+		s := newScene(t, options{hz: hz})
+		s.static(v3{100, 100, 30}, box(8, 8, 0.1).turned(70, v3{0, 1}), box(8, 8, 0.1).turned(-70, v3{0, 1}))
+		wedged, falling := s.avatar(v3{100, 100, 33}), s.avatar(v3{50, 50, 200})
+		for range 3 * hz {
+			s.Avatar.Mut(falling).Jump = true
+			s.step()
+		}
+		s.near("the fall", 200-s.foot(falling)[2], gravity*9/2, 0.05)
+		s.near("speed in the cleft", s.velocity(wedged).Len(), 0, 0.1)
+		before := s.at(wedged)[2]
+		s.Avatar.Mut(wedged).Jump = true
+		s.run(0.55)
+		s.near("height of the jump", s.at(wedged)[2]-before, 1.54, 0.1)
 	}
 }

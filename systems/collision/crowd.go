@@ -128,7 +128,7 @@ func (s *System) moveAvatars() {
 		return
 	}
 	c.squads = resized(c.squads, (len(c.avatars)+chunkSize-1)/chunkSize)
-	s.eachSquad(c.lookJob)
+	s.each(len(c.squads), c.lookJob)
 	s.stepsLeft = 0
 	for i := range c.squads {
 		for _, p := range c.squads[i].near {
@@ -138,7 +138,7 @@ func (s *System) moveAvatars() {
 		}
 	}
 	s.poseCarriers()
-	s.eachSquad(c.walkJob)
+	s.each(len(c.squads), c.walkJob)
 
 	for i := range c.avatars {
 		s.storeAvatar(&c.avatars[i])
@@ -152,16 +152,6 @@ func (s *System) moveAvatars() {
 			s.wantParts(e)
 		}
 		s.events.touching.seen = append(s.events.touching.seen, q.touches...)
-	}
-}
-
-func (s *System) eachSquad(job func(squad, worker int)) {
-	if len(s.crowd.avatars) >= minParallelBodies {
-		s.tick.Workers.Each(len(s.crowd.squads), job)
-		return
-	}
-	for squad := range s.crowd.squads {
-		job(squad, 0)
 	}
 }
 
@@ -252,9 +242,6 @@ func (s *System) walkSquad(squad, worker int) {
 	q, members := &s.crowd.squads[squad], s.crowd.members(squad)
 	q.pushes, q.touches, q.wanted = q.pushes[:0], q.touches[:0], q.wanted[:0]
 	w := &s.scratch[worker].walker
-	if w.system == nil {
-		w.system, w.obstacles = s, make([]obstacle, 0, 256)
-	}
 	w.squad = q
 	for i := range members {
 		w.walk(&members[i])

@@ -8,6 +8,8 @@ import (
 
 const (
 	maxSlides = 4
+	// An avatar that has been inside things for this long may walk through them.
+	trapSeconds = 1
 	// Convex pieces stand in for a mesh that is within this many metres of them.
 	pieceTolerance = 0.05
 	// What the capsule lands on with a normal more upright than this is under the foot.
@@ -214,7 +216,7 @@ func (w *walker) giveWay() {
 		platform = p.collider
 		w.foot = w.slide(w.foot, w.carry, false, platform)
 	}
-	escape := float32(maxEscape)
+	escape, trapped := float32(maxEscape), false
 	for i := range w.obstacles {
 		o := &w.obstacles[i]
 		if o.of.motion != (solver.Motion{}) && o.of != platform && !o.of.light() {
@@ -225,14 +227,27 @@ func (w *walker) giveWay() {
 				w.yield(o, m.Normal, min(m.Normal.Dot(drift)*(1-m.Share), maxShove))
 			}
 		}
-		if box := w.boxAt(w.foot); escape > 0 && o.box.Overlaps(&box) && o.box.Max.Z > w.foot.Z+o.clearance {
-			capsule := w.capsule(w.foot, o.clearance)
-			if gap, normal := shape.Separation(&capsule, &o.Solid, 0); gap < 0 {
-				distance := min(skin-gap, escape)
-				escape -= distance
-				w.yield(o, normal, distance)
-			}
+		if box := w.boxAt(w.foot); !o.box.Overlaps(&box) || o.box.Max.Z < w.foot.Z+o.clearance {
+			continue
 		}
+		capsule := w.capsule(w.foot, o.clearance)
+		gap, normal := shape.Separation(&capsule, &o.Solid, 0)
+		if gap >= 0 {
+			continue
+		}
+		if trapped = true; w.stance.trapped > trapSeconds && w.wanted != (vec.V3{}) {
+			o.box = vec.Box{Min: vec.Splat(maxFinite), Max: vec.Splat(maxFinite)}
+			continue
+		}
+		distance := min(skin-gap, escape)
+		if w.grounded && normal.Z < 0 { // there is no way out through the floor
+			normal = horizontal(normal).Unit()
+		}
+		escape -= distance
+		w.yield(o, normal, distance)
+	}
+	if w.stance.trapped += w.system.tick.Step; !trapped {
+		w.stance.trapped = 0
 	}
 }
 

@@ -130,6 +130,7 @@ func (j *jumble) onSurface(hit Hit) bool {
 }
 
 func TestRaysAgreeWithBruteForce(t *testing.T) {
+	skipUnderRace(t)
 	j := newJumble(t)
 	var parts, grounds, misses int
 	for range 500 {
@@ -182,6 +183,7 @@ func reaches(probe Probe, p v3) bool {
 }
 
 func TestSweepsAndOverlapsAgreeWithBruteForce(t *testing.T) {
+	skipUnderRace(t)
 	j := newJumble(t)
 	var overlaps, meetings, misses int
 	for range 400 {

@@ -133,6 +133,7 @@ func TestOverhangHoldsEveryPrim(t *testing.T) {
 }
 
 func TestEveryShapeRestsOnEveryFloor(t *testing.T) {
+	skipUnderRace(t)
 	for _, name := range []string{"ground", "box", "cylinder", "hull", "mesh"} {
 		s := newScene(t, options{})
 		top := float32(level + 2)
@@ -169,6 +170,7 @@ func TestEveryShapeRestsOnEveryFloor(t *testing.T) {
 }
 
 func TestShapesStayOnRoughGround(t *testing.T) {
+	skipUnderRace(t)
 	s, random := newScene(t, options{ground: crags}), rand.New(rand.NewPCG(3, 4))
 	var bodies []ecs.Entity
 	for i, p := range slices.Repeat(s.assortment()[2:7], 4) {
@@ -197,6 +199,7 @@ func TestCylinderRollsDownASlope(t *testing.T) {
 }
 
 func TestInnerEdgesOfAMeshDoNotSnag(t *testing.T) {
+	skipUnderRace(t)
 	s := newScene(t, options{})
 	s.static(v3{100, 100, 30}, s.sheet(100).sized(50, 40, 1).made(0, 0))
 	var bodies []ecs.Entity

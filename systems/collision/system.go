@@ -18,8 +18,8 @@ import (
 
 const (
 	stepsPerSecond = 55
-	// Fewer bodies than this are not worth handing to other workers.
-	minParallelBodies = 4 * chunkSize
+	// Fewer tasks than this are not worth handing to other workers.
+	minParallelTasks = 4
 )
 
 // Config describes a region.
@@ -104,7 +104,8 @@ func New(tables *component.Tables, config Config) *System {
 	s.index.init(tables)
 	s.crowd.init(s)
 	s.events.init(tables)
-	s.scratch, s.colliders.borrowed = make([]narrowPhase, 1), make([]int32, 0, chunkSize)
+	s.colliders.borrowed = make([]int32, 0, chunkSize)
+	s.reserveScratch(1)
 	s.jobs.begin, s.jobs.markOwners, s.jobs.findPairs = s.begin, s.markOwners, s.findPairs
 	s.jobs.findWakers, s.jobs.findContacts, s.jobs.integrate = s.findWakers, s.findContacts, s.integrate
 	return s
@@ -125,9 +126,7 @@ func (s *System) Run(tick *systems.Tick) int {
 	steps := max(1, int(math.Ceil(float64(tick.Step)*stepsPerSecond-0.25)))
 	s.tick, s.seconds, s.stats = tick, tick.Step/float32(steps), Stats{}
 	s.ticks++
-	for len(s.scratch) < tick.Workers.Count() {
-		s.scratch = append(s.scratch, narrowPhase{})
-	}
+	s.reserveScratch(tick.Workers.Count())
 
 	kinematics := s.edges.stopKinematics(tick)
 	s.followChanges()
@@ -154,6 +153,15 @@ func (s *System) Run(tick *systems.Tick) int {
 	return kinematics + len(s.bodies) + len(s.crowd.avatars)
 }
 
+func (s *System) reserveScratch(workers int) {
+	const obstacles = 256
+	for len(s.scratch) < workers {
+		s.scratch = append(s.scratch, narrowPhase{})
+		w := &s.scratch[len(s.scratch)-1].walker
+		w.system, w.obstacles = s, make([]obstacle, 0, obstacles)
+	}
+}
+
 // advance is step n of a tick.
 func (s *System) advance(n int) {
 	s.step++
@@ -169,13 +177,16 @@ func (s *System) advance(n int) {
 	s.catchTunnellers()
 }
 
-func (s *System) eachChunk(job func(chunk, worker int)) {
-	if len(s.bodies) >= minParallelBodies {
-		s.tick.Workers.Each(len(s.chunks), job)
+func (s *System) eachChunk(job func(chunk, worker int)) { s.each(len(s.chunks), job) }
+
+// each runs the tasks of chunkSize bodies or avatars.
+func (s *System) each(tasks int, job func(task, worker int)) {
+	if tasks >= minParallelTasks {
+		s.tick.Workers.Each(tasks, job)
 		return
 	}
-	for chunk := range s.chunks {
-		job(chunk, 0)
+	for task := range tasks {
+		job(task, 0)
 	}
 }
 

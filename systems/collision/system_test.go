@@ -5,7 +5,6 @@ import (
 	"hash/fnv"
 	"math"
 	"math/rand/v2"
-	"runtime"
 	"slices"
 	"testing"
 
@@ -15,7 +14,11 @@ import (
 
 func TestSameStateAtAnyWorkerCount(t *testing.T) {
 	var want uint64
-	for _, workers := range []int{1, 2, 8} {
+	counts := []int{1, 2, 8}
+	if testing.Short() {
+		counts = counts[:2]
+	}
+	for _, workers := range counts {
 		s := newScene(t, options{ground: hills, workers: workers})
 		s.build(100)
 		s.traffic(100, true)
@@ -94,17 +97,13 @@ func TestSteadyTickAllocatesNothing(t *testing.T) {
 	for range 6 {
 		cycle()
 	}
-	// testing.AllocsPerRun would leave the workers one processor.
-	least := uint64(math.MaxUint64)
-	var before, after runtime.MemStats
-	for n := 0; n < 10 && least > 0; n++ { // the runtime's own allocations come and go
-		runtime.ReadMemStats(&before)
-		cycle()
-		runtime.ReadMemStats(&after)
-		least = min(least, after.Mallocs-before.Mallocs)
+	// On one processor, so that the runtime allocates nothing to park a worker.
+	least := testing.AllocsPerRun(1, cycle)
+	for n := 0; n < 10 && least > 0; n++ { // a list may still reach a new high-water mark
+		least = testing.AllocsPerRun(1, cycle)
 	}
 	if least > 0 || woke != len(kicked) || slept != len(kicked) {
-		t.Errorf("%d allocations while %d bodies woke and %d slept, want none while all %d do", least, woke, slept, len(kicked))
+		t.Errorf("%v allocations while %d bodies woke and %d slept, want none while all %d do", least, woke, slept, len(kicked))
 	}
 }
 

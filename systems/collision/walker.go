@@ -27,6 +27,8 @@ const (
 	sliceSeconds             = 0.1
 	// airControl is the acceleration that an intent has in the air.
 	airControl = 10
+	// Nothing in free flight stays this near one place for this long. What does is wedged, and may jump.
+	wedgedMetres, wedgedSeconds = 0.05, 0.35
 )
 
 // walker moves one avatar at a time. Places are relative to where its foot was at the
@@ -60,7 +62,7 @@ func (w *walker) walk(a *avatar) {
 	} else if w.grounded {
 		a.velocity = a.wanted.Plus(a.carry, 1/seconds)
 	}
-	if a.intent.Jump && !w.flying && (w.grounded || a.stance.wedged > 1) {
+	if a.intent.Jump && !w.flying && (w.grounded || a.stance.hanging > wedgedSeconds) {
 		w.grounded, a.footing = false, component.Footing{}
 		a.velocity.Z = max(a.velocity.Z, 0) + jumpSpeed
 		a.carry = vec.V3{} // its velocity has the platform's in it
@@ -73,14 +75,14 @@ func (w *walker) walk(a *avatar) {
 		w.travel(seconds/float32(slices), 1/float32(slices))
 	}
 
-	if a.stance.wedged++; w.grounded || w.flying || vec.Abs(w.foot.Z) > skin/2 {
-		a.stance.wedged = 0
-	}
-	if w.foot.LenSq() < 1e-8 { // rounding must not add up to creeping
+	if w.grounded && w.foot.LenSq() < 1e-8 { // rounding must not add up to creeping
 		w.foot = vec.V3{}
 	}
 	a.position = a.start.Add(w.foot)
-	if w.grounded || w.flying {
+	if a.stance.hanging += seconds; w.grounded || w.flying || a.position.Sub(a.stance.hangsAt).Len() > wedgedMetres {
+		a.stance.hanging, a.stance.hangsAt = 0, a.position
+	}
+	if w.grounded || w.flying || a.stance.hanging > wedgedSeconds {
 		a.velocity = a.position.Sub(a.start).Scale(1 / seconds)
 	}
 }

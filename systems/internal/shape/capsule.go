@@ -6,8 +6,13 @@ import "github.com/heartland-sim/heartland/systems/internal/vec"
 // back and forth between the capsule's axis and b, and reports whether that proved
 // to be the answer: the gap along the line found is as large as the line is long.
 func separateCapsule(a, b *Solid, limit interest, best *axis) bool {
-	if b.Kind > Cylinder && b.Kind != Triangle {
+	switch b.Kind {
+	case Capsule:
 		return false
+	case Convex:
+		// The box around a hull can only rule it out.
+		box := Solid{Center: b.Center, Axes: b.Axes, Half: b.ownExtent()}
+		return separateCapsule(a, &box, limit, best) && best.gap > limit.along(best.normal)
 	}
 	onAxis := func(p vec.V3) vec.V3 {
 		return a.Center.Plus(a.Axes.Z, clamp(a.Axes.Z.Dot(p.Sub(a.Center)), a.Half.Z-a.Half.X))
