@@ -8,7 +8,6 @@ import (
 
 	"github.com/go-gl/mathgl/mgl32"
 
-	"github.com/heartland-sim/heartland/ecs"
 	"github.com/heartland-sim/heartland/formats/linkset"
 	"github.com/heartland-sim/heartland/region"
 )
@@ -26,7 +25,7 @@ func still(s *session) (results []result, err error) {
 		defer func() { err = errors.Join(err, regions[i].Close()) }()
 		err = regions[i].Edit(func(scene *region.Scene) (err error) {
 			for building := range buildings(count, 1024, func(float32, float32) float32 { return 21 }) {
-				if _, err := scene.Add(building); err != nil {
+				if _, err := scene.Add(building, false); err != nil {
 					return err
 				}
 			}
@@ -45,8 +44,8 @@ func still(s *session) (results []result, err error) {
 
 // course is a mover and how it began.
 type course struct {
-	entity ecs.Entity
-	start  *linkset.Linkset
+	mover region.Object
+	start *linkset.Linkset
 }
 
 // addMovers puts moving, spinning boxes in the middle quarter of a region's side.
@@ -60,11 +59,11 @@ func addMovers(scene *region.Scene, count int, flags linkset.Flags, side, speed 
 		l.Velocity = mgl32.Vec3{float32(cos), float32(sin), 0}.Mul(speed * between(random, 0.3, 1))
 		l.AngularVelocity = mgl32.Vec3{between(random, -1, 1), between(random, -1, 1), between(random, 0.1, 1)}
 		l.Flags = flags
-		e, err := scene.Add(l)
+		o, err := scene.Add(l, false)
 		if err != nil {
 			return nil, err
 		}
-		courses[i] = course{e, l}
+		courses[i] = course{o, l}
 	}
 	return courses, nil
 }
@@ -74,11 +73,11 @@ func checkCourses(r *region.Region, courses []course) error {
 	return r.Edit(func(scene *region.Scene) error {
 		seconds := float32(scene.Tick()) * float32(r.Period().Seconds())
 		for _, c := range courses {
-			position, rotation := scene.Tables().Position.Get(c.entity), scene.Tables().Rotation.Get(c.entity)
+			position, rotation := c.mover.Position(), c.mover.Rotation()
 			spin := c.start.AngularVelocity
 			want := c.start.Position.Add(c.start.Velocity.Mul(seconds))
 			if !(position.Sub(want).Len() < 0.1 && rotation.Sub(mgl32.QuatRotate(spin.Len()*seconds, spin.Normalize())).Len() < 0.01) {
-				return fmt.Errorf("a mover is at %v, turned %v, and should be at %v", *position, *rotation, want)
+				return fmt.Errorf("a mover is at %v, turned %v, and should be at %v", position, rotation, want)
 			}
 		}
 		return nil

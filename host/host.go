@@ -16,11 +16,16 @@ import (
 
 // Plugin extends a host. Every field may be left unset.
 type Plugin struct {
+	// Definitions are its namespaces, behaviours, types and templates.
+	Definitions []region.Definition
+	// Setup is called for each region and instance as it opens, before its objects load,
+	// to add listeners and systems.
+	Setup func(*region.Scene) error
+	// Ready is called once by the run command, when the regions have loaded and before their first beat.
+	Ready func(context.Context, *Host) error
 	// Commands join the command line. An error before a command's RunE starts, such as
 	// one from its Args, is wrong usage.
 	Commands []*cobra.Command
-	// Start is called for each region before its first beat, to add listeners and systems.
-	Start func(*region.Scene) error
 }
 
 // Main runs the command line and exits: with 0 on success, 1 on failure and 2 on wrong
@@ -31,8 +36,12 @@ func Main(plugins ...Plugin) {
 	var extensions cli.Extensions
 	for _, plugin := range plugins {
 		extensions.Commands = append(extensions.Commands, plugin.Commands...)
-		if plugin.Start != nil {
-			extensions.Start = append(extensions.Start, plugin.Start)
+		extensions.Definitions = append(extensions.Definitions, plugin.Definitions...)
+		if plugin.Setup != nil {
+			extensions.Setup = append(extensions.Setup, plugin.Setup)
+		}
+		if plugin.Ready != nil {
+			extensions.Ready = append(extensions.Ready, plugin.Ready)
 		}
 	}
 	os.Exit(cli.Execute(ctx, extensions, os.Args[1:], os.Stdout, os.Stderr))

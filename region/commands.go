@@ -2,19 +2,13 @@ package region
 
 import (
 	"context"
-	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
 // MaxQueuedCommands is how many commands may wait for one region.
 const MaxQueuedCommands = 4096
-
-// Errors of [Region.Submit] and [Region.Do].
-var (
-	ErrQueueFull = errors.New("the region's command queue is full: try again shortly")
-	ErrClosed    = errors.New("the region is closed")
-)
 
 type commandQueue struct {
 	queue  chan func(*Scene)
@@ -51,21 +45,62 @@ func (r *Region) Submit(command func(*Scene)) error {
 	}
 }
 
-// Do queues a command and waits for its result. If the context ends first the command may
-// still run. The owner must not call it, since it would wait for itself.
+// Do queues a command and waits for its result. If the context ends or the region closes
+// before the command starts, it never does. A panic in it is logged and returned as an
+// error. The owner must not call Do, since it would wait for itself.
 func (r *Region) Do(ctx context.Context, command func(*Scene) error) error {
 	result := make(chan error, 1)
-	if err := r.Submit(func(s *Scene) { result <- command(s) }); err != nil {
+	var claimed atomic.Bool
+	err := r.Submit(func(s *Scene) {
+		if !claimed.Swap(true) {
+			result <- r.guardCommand(func() error { return command(s) })
+		}
+	})
+	if err != nil {
 		return err
 	}
 	select {
 	case err := <-result:
 		return err
 	case <-ctx.Done():
-		return ctx.Err()
+		err = ctx.Err()
 	case <-r.commands.closed:
-		return ErrClosed
+		err = ErrClosed
 	}
+	if claimed.Swap(true) {
+		return <-result
+	}
+	return err
+}
+
+// Commit is Do for a write: it returns nil only when the command's changes to persistent
+// objects are on the disk. While the store is failing it refuses with [ErrStore] and runs
+// nothing. If the store fails during the call, the changes stand and are saved when it recovers.
+func (r *Region) Commit(ctx context.Context, command func(*Scene) error) error {
+	var wait func(context.Context) error
+	err := r.Do(ctx, func(s *Scene) error {
+		if err := r.Health(); err != nil {
+			return err
+		}
+		if err := command(s); err != nil {
+			return err
+		}
+		r.applyChanges()
+		wait = r.saver.commit(r)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return wait(ctx)
+}
+
+func (r *Region) guardCommand(command func() error) error {
+	err := guarded(command)
+	if _, direct := err.(*panicked); direct { //nolint:errorlint // a wrapped one has been logged where it happened
+		r.logPanic("a command panicked", err)
+	}
+	return err
 }
 
 // commandBudget is a beat's time for commands. The rest wait for the next.
@@ -79,7 +114,7 @@ func (r *Region) runEarly(command func(*Scene)) {
 
 func (r *Region) runCommand(command func(*Scene)) {
 	start := time.Now()
-	command(&r.scene)
+	_ = r.guardCommand(func() error { command(&r.scene); return nil })
 	r.applyChanges()
 	r.commands.spent += time.Since(start)
 	r.commands.count++
@@ -87,6 +122,7 @@ func (r *Region) runCommand(command func(*Scene)) {
 
 func (r *Region) runCommands() (count int) {
 	c := &r.commands
+	r.scene.collectJobs()
 	// Only those already waiting, so that a command which queues another cannot hold the beat.
 	for range len(c.queue) {
 		if c.budgeted && c.spent >= r.commandBudget() {

@@ -2,6 +2,7 @@ package region
 
 import (
 	"context"
+	"math"
 	"time"
 )
 
@@ -18,6 +19,7 @@ type RunOptions struct {
 func (r *Region) Run(ctx context.Context, options RunOptions) {
 	alarm := time.NewTimer(0)
 	defer alarm.Stop()
+	r.repeatable = options.Ticks > 0
 	due := time.Now()
 	for done := uint64(0); options.Ticks == 0 || done < options.Ticks; done++ {
 		if options.Fast {
@@ -39,6 +41,7 @@ func (r *Region) Run(ctx context.Context, options RunOptions) {
 // Step runs one beat now, paused or not, with every queued command. No clock has any
 // effect on its result. Only the owner may call it. The report lasts until the next beat.
 func (r *Region) Step() *Beat {
+	r.repeatable = true
 	r.runBeat(0, false)
 	return &r.beat
 }
@@ -62,9 +65,11 @@ func (r *Region) Paused() bool { return r.paused.Load() }
 // senders need not wait out the period.
 func (r *Region) idleUntil(ctx context.Context, alarm *time.Timer, due time.Time) {
 	for alarm.Reset(time.Until(due)); time.Now().Before(due); {
-		arrivals := r.commands.queue
+		arrivals, results := r.commands.queue, r.jobs.finished
 		if r.commands.spent >= r.commandBudget() {
-			arrivals = nil
+			arrivals, results = nil, nil
+		} else if r.repeatable {
+			results = nil
 		}
 		select {
 		case <-ctx.Done():
@@ -73,6 +78,8 @@ func (r *Region) idleUntil(ctx context.Context, alarm *time.Timer, due time.Time
 			return
 		case command := <-arrivals:
 			r.runEarly(command)
+		case <-results:
+			r.runEarly((*Scene).collectJobs)
 		}
 	}
 }
@@ -84,8 +91,11 @@ func (r *Region) idleWhilePaused(ctx context.Context) {
 		case <-r.resumed:
 		case command := <-r.commands.queue:
 			r.runEarly(command)
-			r.commands.spent = 0
+		case <-r.jobs.finished:
+			r.runEarly((*Scene).collectJobs)
 		}
+		r.commands.spent, r.commands.count = 0, 0
+		r.saver.flush(r, false) // no beat will
 	}
 }
 
@@ -94,7 +104,11 @@ func (r *Region) idleWhilePaused(ctx context.Context) {
 func (r *Region) runBeat(lateness time.Duration, budgeted bool) time.Duration {
 	r.scene.open()
 	defer r.scene.close()
+	if r.repeatable {
+		r.jobs.wait()
+	}
 	r.tick.Number++
+	r.clock += time.Duration(math.Ceil(float64(time.Second) / r.config.Hz)) // up, so that no timer is a beat late
 	r.commands.budgeted = budgeted
 	beat := &r.beat
 	*beat = Beat{Tick: r.tick.Number, Systems: beat.Systems[:0]}
@@ -115,13 +129,13 @@ func (r *Region) runBeat(lateness time.Duration, budgeted bool) time.Duration {
 	beat.Overrun = taken > r.period
 	beat.Dilation = r.dilation.record(r.period, taken)
 	beat.Counts = r.census.count()
-	for _, observer := range r.listeners.beat {
-		observer(beat)
-	}
+	r.onBeat.tell(r, beat)
 	return taken
 }
 
+// applyChanges ends a command or a phase.
 func (r *Region) applyChanges() {
+	r.discardPending()
 	if err := r.tick.Changes.Apply(); err != nil {
 		r.config.Logger.Error("a queued change was left out", "tick", r.tick.Number, "error", err)
 	}

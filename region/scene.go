@@ -3,6 +3,7 @@ package region
 import (
 	"encoding/binary"
 	"math/rand/v2"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -49,17 +50,14 @@ func (s *Scene) NewID() uuid.UUID {
 		var id uuid.UUID
 		binary.BigEndian.PutUint64(id[:], r.random.Uint64()&^0xf000|0x4000)
 		binary.BigEndian.PutUint64(id[8:], r.random.Uint64()>>2|1<<63)
-		if _, taken := r.byID[id]; !taken {
+		if r.lookUp(id).IsZero() {
 			return id
 		}
 	}
 }
 
-// Find returns the linkset with an id.
-func (s *Scene) Find(id uuid.UUID) (ecs.Entity, bool) {
-	e, found := s.owner().byID[id]
-	return e, found
-}
+// Now is the simulated time since the region was first made. It goes on across restarts.
+func (s *Scene) Now() time.Duration { return s.owner().clock }
 
 // GroundHeight is the height of the terrain at a point.
 func (s *Scene) GroundHeight(x, y float32) float32 { return s.owner().collision.GroundHeight(x, y) }

@@ -34,18 +34,74 @@ func (f systemFunc) Run(*systems.Tick) int { return f() }
 // schedule is the one place where the order of a beat is written.
 func (r *Region) schedule() {
 	c := r.config
-	r.collision = collision.New(r.tables, collision.Config{Width: c.SizeX, Depth: c.SizeY, Heights: groundOf(c)})
+	r.collision = collision.New(r.tables, collision.Config{Width: c.SizeX, Depth: c.SizeY, Heights: r.estate.heights(r)})
+	r.kinematics = kinematics.New(r.tables)
+	r.carrier = kinematics.NewCarrier(r.tables)
 	r.perception = perception.New(r.tables, max(c.SizeX, c.SizeY))
 	r.dirty = dirty.New(r.tables)
 	r.phases = []phase{
 		{PhaseCommands, systemFunc(r.runCommands)},
 		{PhaseBehaviours, systemFunc(r.runBehaviours)},
-		{PhaseKinematics, kinematics.New(r.tables)},
-		{PhaseCollision, r.collision},
-		{PhasePerception, r.perception},
+		{PhaseKinematics, systemFunc(r.move)},
+		{PhaseCollision, systemFunc(r.collide)},
+		{PhasePerception, systemFunc(r.perceive)},
 		{PhaseDirty, r.dirty},
 		{PhasePublish, systemFunc(r.publish)},
 	}
+}
+
+func (r *Region) runBehaviours() int {
+	visited := r.retryDeletions() + r.expire() + r.runTimers() + r.tickSubscribers()
+	r.onHeartbeat.tell(r, &r.scene)
+	return visited + len(r.onHeartbeat)
+}
+
+func (r *Region) move() int {
+	r.followPaths()
+	return r.kinematics.Run(&r.tick)
+}
+
+func (r *Region) collide() int {
+	entities := r.collision.Run(&r.tick) + r.carrier.Run(&r.tick)
+	r.geometries.buildWanted(r)
+	r.geometries.sweep(r)
+	return entities
+}
+
+func (r *Region) perceive() int {
+	r.displaced = r.displaced[:0]
+	r.directory.ageDeparted()
+	return r.perception.Run(&r.tick)
+}
+
+func (r *Region) publish() int {
+	changes, events := r.dirty.Changes(), r.perception.Events()
+	r.tellColliders()
+	r.tellPerceivers(events)
+	r.onChanges.tell(r, changes)
+	r.applyChanges()
+	r.watches.publish(r)
+	r.saver.flushIfDue(r)
+	return len(changes) + len(events)
+}
+
+// guardedSystem is a plug-in's system. One that panics is not run again.
+type guardedSystem struct {
+	region   *Region
+	name     string
+	system   systems.System
+	disabled bool
+}
+
+func (g *guardedSystem) Run(tick *systems.Tick) (entities int) {
+	if g.disabled {
+		return 0
+	}
+	err := guarded(func() error { entities = g.system.Run(tick); return nil })
+	if g.disabled = err != nil; g.disabled {
+		g.region.logPanic("a system panicked and was disabled", err, "system", g.name)
+	}
+	return entities
 }
 
 // AddSystemBefore runs a system in every beat from the next on, just before the named
@@ -70,6 +126,7 @@ func (r *Region) addSystem(neighbour string, offset int, added phase) error {
 	if find(added.name) >= 0 {
 		return fmt.Errorf("system %q: the name is taken", added.name)
 	}
+	added.system = &guardedSystem{region: r, name: added.name, system: added.system}
 	// A new slice, since a beat may be ranging over the old one.
 	r.phases = slices.Insert(slices.Clone(r.phases), at+offset, added)
 	return nil

@@ -14,9 +14,21 @@ const (
 	maxRate       = 1000 // m/s, m/s² and rad/s
 )
 
+// The ranges of physical values. All but the last two are OpenSimulator's.
+const (
+	minDensity, maxDensity = 1, 22587
+	minGravity, maxGravity = -1, 28
+	maxFriction            = 255
+	maxForce               = 1e9
+	maxBuoyancy            = 100
+)
+
 // simulable returns l if all its numbers can be simulated. If not, it returns a copy in
 // which they can, and names the first field that it had to change.
 func simulable(l *linkset.Linkset) (fit *linkset.Linkset, fault string) {
+	if len(l.Parts) == 0 {
+		return l, ""
+	}
 	check := rangeCheck{}
 	if check.linkset(l); check.fault == "" {
 		return l, ""
@@ -37,16 +49,16 @@ func (c *rangeCheck) linkset(l *linkset.Linkset) {
 	c.vector("velocity", &l.Velocity, -maxRate, maxRate)
 	c.vector("angular velocity", &l.AngularVelocity, -maxRate, maxRate)
 	c.vector("acceleration", &l.Acceleration, -maxRate, maxRate)
-	c.number("buoyancy", &l.Buoyancy, -100, 100)
+	c.number("buoyancy", &l.Buoyancy, -maxBuoyancy, maxBuoyancy)
 	for i := range l.Parts {
 		p := &l.Parts[i]
 		c.vector("part offset", &p.Offset, -maxOffset, maxOffset)
 		c.rotation("part rotation", &p.Rotation)
 		c.vector("part scale", &p.Scale, component.MinSize, component.MaxSize)
-		c.number("density", &p.Density, 1, 22587)
-		c.number("friction", &p.Friction, 0, 255)
+		c.number("density", &p.Density, minDensity, maxDensity)
+		c.number("friction", &p.Friction, 0, maxFriction)
 		c.number("restitution", &p.Restitution, 0, 1)
-		c.number("gravity modifier", &p.GravityModifier, -1, 28)
+		c.number("gravity modifier", &p.GravityModifier, minGravity, maxGravity)
 	}
 }
 

@@ -48,7 +48,10 @@ func (b *Blobs) database() (_ *database, err error) {
 	if b.db, err = openDatabase(b.path, blobSchema); err != nil {
 		return nil, err
 	}
-	return b.db, b.db.transact(func(t *transaction) { t.deleteBlobs(`hash IS NULL`) })
+	return b.db, b.db.transact(func(t *transaction) {
+		t.deleteBlobs(`hash IS NULL`)
+		t.release(`substr(region, 1, 8) = zeroblob(8)`)
+	})
 }
 
 func (t *transaction) deleteBlobs(condition string, arguments ...any) {
@@ -72,9 +75,40 @@ func (b *Blobs) Release(region uuid.UUID) error {
 	if err != nil {
 		return err
 	}
-	return db.transact(func(t *transaction) {
-		t.exec(`DELETE FROM users WHERE region = ?`, region[:])
+	return db.transact(func(t *transaction) { t.release(`region = ?`, region[:]) })
+}
+
+func (t *transaction) release(condition string, arguments ...any) {
+	var claimed bool
+	if t.err == nil {
+		t.err = t.tx.QueryRow(`SELECT EXISTS (SELECT 1 FROM users WHERE `+condition+`)`, arguments...).Scan(&claimed)
+	}
+	if claimed {
+		t.exec(`DELETE FROM users WHERE `+condition, arguments...)
 		t.deleteBlobs(`hash IS NOT NULL AND hash NOT IN (SELECT hash FROM users)`)
+	}
+}
+
+// TemporaryUser returns an id to use in place of a region's, whose claims end with the process.
+func TemporaryUser() uuid.UUID {
+	id := uuid.New()
+	clear(id[:8])
+	return id
+}
+
+// Claim notes that a region uses blobs which are stored already.
+func (b *Blobs) Claim(region uuid.UUID, blobs []Blob) error {
+	if len(blobs) == 0 {
+		return nil
+	}
+	db, err := b.database()
+	if err != nil {
+		return err
+	}
+	return db.transact(func(t *transaction) {
+		for _, blob := range blobs {
+			t.claim(region, blob)
+		}
 	})
 }
 

@@ -17,7 +17,7 @@ import (
 
 const hostSchema = valuesSchema + `;
 CREATE TABLE regions (id BLOB NOT NULL UNIQUE, name TEXT NOT NULL, size_x INT NOT NULL, size_y INT NOT NULL,
-	cell_x INT NOT NULL, cell_y INT NOT NULL, instance INT NOT NULL, unloaded INT NOT NULL);
+	cell_x INT NOT NULL, cell_y INT NOT NULL, instance INT NOT NULL, temporary INT NOT NULL, unloaded INT NOT NULL);
 CREATE TABLE residents (object BLOB PRIMARY KEY, region BLOB NOT NULL, region_name TEXT NOT NULL, deleted_at INT) WITHOUT ROWID;
 CREATE INDEX residents_by_region ON residents (region)`
 
@@ -42,8 +42,8 @@ type RegionRecord struct {
 	SizeX, SizeY int
 	// CellX and CellY place the south-west corner on the grid, in cells of 256 m.
 	CellX, CellY int
-	// An instance was made at run time and is on no grid. Only instances are ever Unloaded.
-	Instance, Unloaded bool
+	// An instance is on no grid. A Temporary one is deleted when its host next starts.
+	Instance, Temporary, Unloaded bool
 }
 
 // Open locks a data folder, making it if need be, and clears away what a crash left unfinished.
@@ -101,7 +101,7 @@ func (f *Folder) Values() ([]Value, error) { return f.host.values() }
 // Regions lists the regions, oldest first.
 func (f *Folder) Regions() (all []RegionRecord, err error) {
 	var r RegionRecord
-	targets := []any{&r.ID, &r.Name, &r.SizeX, &r.SizeY, &r.CellX, &r.CellY, &r.Instance, &r.Unloaded}
+	targets := []any{&r.ID, &r.Name, &r.SizeX, &r.SizeY, &r.CellX, &r.CellY, &r.Instance, &r.Temporary, &r.Unloaded}
 	err = f.host.each(`SELECT * FROM regions ORDER BY rowid`, nil, targets, func() error {
 		all = append(all, r)
 		return nil
@@ -131,8 +131,8 @@ func (f *Folder) PutUnloaded(r RegionRecord, objects []uuid.UUID) error {
 }
 
 func (t *transaction) putRegion(r RegionRecord) {
-	t.exec(`INSERT INTO regions VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET name = excluded.name, unloaded = excluded.unloaded`,
-		r.ID[:], r.Name, r.SizeX, r.SizeY, r.CellX, r.CellY, r.Instance, r.Unloaded)
+	t.exec(`INSERT INTO regions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET name = excluded.name, unloaded = excluded.unloaded`,
+		r.ID[:], r.Name, r.SizeX, r.SizeY, r.CellX, r.CellY, r.Instance, r.Temporary, r.Unloaded)
 	t.exec(`DELETE FROM residents WHERE region = ?`, r.ID[:])
 	t.putValue(Value{Space: unfinishedSpace, Key: r.ID.String()})
 }
@@ -170,25 +170,23 @@ func (f *Folder) OpenRegion(id uuid.UUID) (*Region, error) {
 	return openRegion(f.regionPath(id))
 }
 
-// DeleteRegion removes a closed region, with the assets that no other uses, and remembers its objects.
+// DeleteRegion removes a region's record and remembers its objects. Its files go at
+// [Folder.RemoveFiles] or the next Open.
 func (f *Folder) DeleteRegion(r RegionRecord, objects []uuid.UUID) error {
-	err := f.host.transact(func(t *transaction) {
+	return f.host.transact(func(t *transaction) {
 		t.exec(`DELETE FROM regions WHERE id = ?`, r.ID[:])
 		t.exec(`DELETE FROM residents WHERE region = ? OR deleted_at < ?`, r.ID[:], time.Now().Add(-tombstoneLife).Unix())
 		t.putResidents(r, objects, time.Now().Unix())
 		t.putValue(Value{unfinishedSpace, r.ID.String(), "1"})
 	})
-	if err != nil {
-		return err
-	}
-	return f.removeFiles(r.ID)
 }
 
 func (f *Folder) regionPath(id uuid.UUID) string {
 	return filepath.Join(f.path, "regions", id.String()+".db")
 }
 
-func (f *Folder) removeFiles(id uuid.UUID) error {
+// RemoveFiles removes a closed region that has no record, and the assets that no other uses.
+func (f *Folder) RemoveFiles(id uuid.UUID) error {
 	for _, suffix := range []string{"-wal", "-shm", ""} {
 		if err := os.Remove(f.regionPath(id) + suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
@@ -204,7 +202,7 @@ func (f *Folder) sweep() error {
 	values, err := f.Values()
 	for _, v := range values {
 		if id, notID := uuid.Parse(v.Key); v.Space == unfinishedSpace && notID == nil {
-			err = errors.Join(err, f.removeFiles(id))
+			err = errors.Join(err, f.RemoveFiles(id))
 		}
 	}
 	return err

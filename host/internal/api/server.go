@@ -1,65 +1,132 @@
-// Package api is a host's HTTP server.
+// Package api is a host's HTTP server. openapi.json describes its routes.
 package api
 
 import (
 	"context"
+	_ "embed"
+	"crypto/sha256"
+	"crypto/subtle"
+	_ "embed"
 	"errors"
 	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
+	"net/http/pprof"
+	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
+
+	"golang.org/x/time/rate"
+
+	"github.com/heartland-sim/heartland/host/internal/hosting"
+	"github.com/heartland-sim/heartland/region"
 )
 
-// Config says what a server serves.
-type Config struct {
-	Metrics http.Handler
-	// Ready returns why the host cannot do its work, or nil.
-	Ready  func() error
-	Logger *slog.Logger
-}
+// The limits on requests under /api/v1.
+const (
+	maxBodySize    = 1 << 20
+	maxArchiveSize = 64 << 30
+	maxInFlight    = 512
+	// Requests a second, on average, and in a burst.
+	maxRate, maxBurst = 10_000, 20_000
+)
+
+// Prefix starts the path of every route of the API.
+const Prefix = "/api/v1"
+
+//go:embed openapi.json
+var openAPI []byte
 
 // Server is listening and serving.
 type Server struct {
 	http    *http.Server
 	address net.Addr
 	stopped chan error
+	// closing ends requests that would otherwise run on.
+	closing context.CancelFunc
+	// requests counts those under way, which may be using the host.
+	requests sync.RWMutex
+
+	logger   *slog.Logger
+	limiter  *rate.Limiter
+	inFlight chan struct{}
+	streams  chan struct{}
+	serving  atomic.Pointer[serving]
 }
 
-// Listen opens an address and serves in the background until Close.
-func Listen(ctx context.Context, address string, config Config) (*Server, error) {
+// serving is what the server has once its host has loaded.
+type serving struct {
+	host  *hosting.Host
+	token [sha256.Size]byte
+}
+
+// Listen opens an address and serves in the background until Close. Until Serve, only the
+// metrics and the health routes answer.
+func Listen(ctx context.Context, address string, metrics http.Handler, logger *slog.Logger) (*Server, error) {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
 	if err != nil {
 		return nil, fmt.Errorf("%w: choose another address with --listen", err)
 	}
-	routes := http.NewServeMux()
-	routes.Handle("GET /metrics", config.Metrics)
-	routes.Handle("GET /healthz", probe(func() error { return nil }))
-	routes.Handle("GET /readyz", probe(config.Ready))
 	s := &Server{
-		http: &http.Server{
-			Handler: routes, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
-			ErrorLog: slog.NewLogLogger(config.Logger.Handler(), slog.LevelWarn),
-		},
-		address: listener.Addr(),
-		stopped: make(chan error, 1),
+		address: listener.Addr(), stopped: make(chan error, 1), logger: logger, limiter: rate.NewLimiter(maxRate, maxBurst),
+		inFlight: make(chan struct{}, maxInFlight), streams: make(chan struct{}, maxStreams),
+	}
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprintf(w, "Heartland\n\n/metrics\n/healthz\n/readyz\n%s/openapi.json (needs a token)\n", Prefix)
+	})
+	mux.Handle("GET /metrics", metrics)
+	mux.Handle("GET /healthz", probe(func() error { return nil }))
+	mux.Handle("GET /readyz", probe(s.ready))
+	mux.Handle(Prefix+"/", s.guard(http.StripPrefix(Prefix, s.api())))
+	mux.Handle("/debug/pprof/", s.guard(profiler()))
+
+	var base context.Context
+	base, s.closing = context.WithCancel(context.Background())
+	s.http = &http.Server{
+		Handler: mux, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 128 << 10,
+		ErrorLog: slog.NewLogLogger(logger.Handler(), slog.LevelWarn), BaseContext: func(net.Listener) context.Context { return base },
 	}
 	go func() { s.stopped <- s.http.Serve(listener) }()
 	return s, nil
 }
 
+// Serve opens the API of a host to those who have a token.
+func (s *Server) Serve(host *hosting.Host, token string) {
+	s.serving.Store(&serving{host, sha256.Sum256([]byte(token))})
+}
+
 // URL is where the server listens.
 func (s *Server) URL() string { return "http://" + s.address.String() }
 
-// Close gives requests under way a moment to finish, and then cuts them off.
+// Close cancels requests, gives them a moment to answer, and returns when none uses the host.
 func (s *Server) Close() error {
+	s.closing()
 	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
 	defer cancel()
 	if s.http.Shutdown(ctx) != nil {
 		_ = s.http.Close() // the listener, whose error this is, has been closed already
 	}
+	s.requests.Lock()
+	defer s.requests.Unlock()
 	if err := <-s.stopped; !errors.Is(err, http.ErrServerClosed) {
 		return err
+	}
+	return nil
+}
+
+var errLoading = errors.New("the host is loading")
+
+func (s *Server) ready() error {
+	serving := s.serving.Load()
+	if serving == nil {
+		return errLoading
+	}
+	// Anyone may ask, so the cause, which has paths in it, is left to the log.
+	if serving.host.Health() != nil {
+		return region.ErrStore
 	}
 	return nil
 }
@@ -72,4 +139,43 @@ func probe(check func() error) http.HandlerFunc {
 		}
 		fmt.Fprintln(w, "ok")
 	}
+}
+
+// guard checks the token and the limits.
+func (s *Server) guard(next http.Handler) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		s.requests.RLock()
+		defer s.requests.RUnlock()
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+		serving, given := s.serving.Load(), sha256.Sum256([]byte(strings.TrimSpace(token)))
+		switch {
+		case serving == nil:
+			s.fail(w, refusal{http.StatusServiceUnavailable, errLoading})
+			return
+		case !strings.EqualFold(scheme, "Bearer") || subtle.ConstantTimeCompare(given[:], serving.token[:]) != 1:
+			w.Header().Set("WWW-Authenticate", "Bearer")
+			s.fail(w, refuse(http.StatusUnauthorized, "send the host's token as 'Authorization: Bearer TOKEN'; it is in admin.token in the data folder"))
+			return
+		case !s.limiter.Allow():
+			s.fail(w, refuse(http.StatusTooManyRequests, "the limit is %d requests a second", maxRate))
+			return
+		}
+		select {
+		case s.inFlight <- struct{}{}:
+			defer func() { <-s.inFlight }()
+			next.ServeHTTP(w, r)
+		default:
+			s.fail(w, refuse(http.StatusTooManyRequests, "the limit is %d requests at once", maxInFlight))
+		}
+	}
+}
+
+func profiler() http.Handler {
+	mux := http.NewServeMux()
+	mux.HandleFunc("/debug/pprof/", pprof.Index)
+	mux.HandleFunc("/debug/pprof/profile", pprof.Profile)
+	mux.HandleFunc("/debug/pprof/symbol", pprof.Symbol)
+	mux.HandleFunc("/debug/pprof/trace", pprof.Trace)
+	return mux
 }

@@ -11,14 +11,26 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/heartland-sim/heartland/host/internal/hosting"
 	"github.com/heartland-sim/heartland/host/internal/terminal"
 	"github.com/heartland-sim/heartland/region"
 )
 
 // Extensions is what plug-ins add.
 type Extensions struct {
-	Commands []*cobra.Command
-	Start    []func(*region.Scene) error
+	Commands    []*cobra.Command
+	Definitions []region.Definition
+	Setup       []func(*region.Scene) error
+	Ready       []func(context.Context, *hosting.Host) error
+}
+
+func (e Extensions) setUp(s *region.Scene) error {
+	for _, setup := range e.Setup {
+		if err := setup(s); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Execute runs one command and returns the exit status.
@@ -30,6 +42,7 @@ func Execute(ctx context.Context, extensions Extensions, arguments []string, std
 		SilenceUsage:  true,
 	}
 	root.AddCommand(newRunCommand(extensions), group("archive", "Work on archives without running them", archiveCommands()...))
+	root.AddCommand(newImportCommand(extensions), newExportCommand(extensions), newObjectCommand(), newRegionCommand())
 	root.AddCommand(extensions.Commands...)
 	root.SetArgs(append([]string{}, arguments...)) // nil would mean os.Args
 	root.SetOut(stdout)

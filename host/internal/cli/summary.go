@@ -77,6 +77,7 @@ type summary struct {
 		Max float64 `json:"max"`
 	} `json:"tick_ms"`
 	Systems []systemSummary `json:"systems"`
+	Others  []*summary      `json:"other_regions,omitempty"`
 }
 
 type systemSummary struct {
@@ -86,14 +87,13 @@ type systemSummary struct {
 	Entities int `json:"entities"`
 }
 
-func (t *totals) summary(r *region.Region) *summary {
-	s := &summary{Region: r.Name(), Ticks: t.ticks, Overruns: t.overruns, BudgetMS: milliseconds(r.Period()), Systems: []systemSummary{}}
-	_ = r.Edit(func(scene *region.Scene) error {
-		counts := scene.Counts()
-		s.Linksets, s.Parts, s.AwakeBodies, s.Perceivers = counts.Linksets, counts.Parts, counts.AwakeBodies, counts.Perceivers
-		s.StateHash = fmt.Sprintf("%016x", scene.StateHash())
-		return nil
-	})
+func (t *totals) summary(scene *region.Scene) *summary {
+	r, counts := scene.Region(), scene.Counts()
+	s := &summary{
+		Region: r.Name(), Ticks: t.ticks, Overruns: t.overruns, BudgetMS: milliseconds(r.Period()), Systems: []systemSummary{},
+		Linksets: counts.Linksets, Parts: counts.Parts, AwakeBodies: counts.AwakeBodies, Perceivers: counts.Perceivers,
+		StateHash: fmt.Sprintf("%016x", scene.StateHash()),
+	}
 	s.TickMS.P50, s.TickMS.P99, s.TickMS.Max = milliseconds(t.percentile(0.5)), milliseconds(t.percentile(0.99)), milliseconds(t.longest)
 	for _, total := range t.systems {
 		mean := total.duration / time.Duration(total.beats)
@@ -113,6 +113,10 @@ func (s *summary) writeText(out io.Writer) {
 		fmt.Fprintf(table, "%s\t%.3f\t%d\n", terminal.Text(system.Name), system.MeanMS, system.Entities)
 	}
 	_ = table.Flush() // out keeps the error
+	for _, other := range s.Others {
+		fmt.Fprintln(out)
+		other.writeText(out)
+	}
 }
 
 func newTable(out io.Writer) *tabwriter.Writer { return tabwriter.NewWriter(out, 0, 0, 2, ' ', 0) }

@@ -7,7 +7,6 @@ import (
 	"github.com/go-gl/mathgl/mgl32"
 
 	"github.com/heartland-sim/heartland/formats/linkset"
-	"github.com/heartland-sim/heartland/formats/terrain"
 	"github.com/heartland-sim/heartland/region"
 )
 
@@ -16,42 +15,62 @@ const Bots = 40
 
 type vector = mgl32.Vec3
 
+const side = region.CellSize
+
 var up = vector{0, 0, 1}
 
-// New returns the demo region, without bots.
-func New(config region.Config) (*region.Region, error) {
-	config.Name, config.Terrain = "Demo", hills()
-	r, err := region.New(config)
-	if err != nil {
-		return nil, err
-	}
-	if err := r.Edit(build); err != nil {
-		_ = r.Close()
-		return nil, err
-	}
-	return r, nil
-}
+// Name is the demo region's.
+const Name = "Demo"
 
-// hills are level in the town at the centre, and rise towards the edges.
-func hills() *terrain.Heightmap {
-	land := terrain.New(region.CellSize, region.CellSize)
-	for i := range land.Samples {
-		x, y := float64(i%land.Width), float64(i/land.Width)
-		wild := min(max((math.Hypot(x-128, y-128)-60)/50, 0), 1)
-		land.Samples[i] = float32(24 + wild*wild*(3-2*wild)*(6+5*math.Sin(x/13)*math.Cos(y/17)))
+// Build fills an empty region of 256 m.
+func Build(s *region.Scene) error {
+	if err := s.SetHeights(0, 0, side, hills()); err != nil {
+		return err
 	}
-	return land
-}
-
-func build(s *region.Scene) error {
-	for _, group := range []func(*region.Scene) []*linkset.Linkset{town, movers, bodies} {
-		for _, l := range group(s) {
-			if _, err := s.Add(l); err != nil {
+	for _, group := range []struct {
+		build func(*region.Scene) []*linkset.Linkset
+		// shuttle is a stretch to travel back and forth, along the object's own axes.
+		shuttle region.Frame
+	}{
+		{build: town}, {build: machines}, {build: bodies},
+		{lifts, region.Frame{Move: vector{0, 0, 12}, Seconds: 10}},
+		{clouds, region.Frame{Move: vector{-160, 40, 0}, Turn: mgl32.QuatRotate(2, up), Seconds: 80}},
+	} {
+		for _, l := range group.build(s) {
+			o, err := s.Add(l, true)
+			if frame := group.shuttle; err == nil && frame.Seconds > 0 {
+				frame.Move = l.Rotation.Rotate(frame.Move)
+				err = o.Play(region.PingPong, frame)
+			}
+			if err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+// AddBots spawns bots, which are not persistent, at random places on the ground.
+func AddBots(s *region.Scene, count int) error {
+	sizeX, sizeY := s.Region().Size()
+	for range count {
+		at := above(s, 1+s.Random().Float32()*float32(sizeX-2), 1+s.Random().Float32()*float32(sizeY-2), 1.5)
+		if _, err := s.Generate(region.Spec{Template: region.BotTemplate, Overrides: region.Values{"world": {"position": at}}, Spawn: true}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// hills are level in the town at the centre, and rise towards the edges.
+func hills() []float32 {
+	heights := make([]float32, side*side)
+	for i := range heights {
+		x, y := float64(i%side), float64(i/side)
+		wild := min(max((math.Hypot(x-128, y-128)-60)/50, 0), 1)
+		heights[i] = float32(24 + wild*wild*(3-2*wild)*(6+5*math.Sin(x/13)*math.Cos(y/17)))
+	}
+	return heights
 }
 
 func named(name string, part linkset.Part) linkset.Part {
@@ -97,18 +116,25 @@ func house(s *region.Scene, at vector, angle float32) *linkset.Linkset {
 	return l
 }
 
-func movers(s *region.Scene) []*linkset.Linkset {
+func machines(s *region.Scene) []*linkset.Linkset {
 	sweeper := linkset.New(s.NewID(), above(s, 128, 128, 0.6), named("Sweeper", linkset.Cylinder(1, 1)),
 		named("Arm", linkset.Box(vector{14, 0.4, 1})))
 	sweeper.AngularVelocity = vector{0, 0, 0.4}
-	all := []*linkset.Linkset{sweeper}
+	hoop := linkset.NewPart(linkset.NewShape(linkset.KindTorus), vector{1, 8, 8})
+	return []*linkset.Linkset{sweeper, linkset.New(s.NewID(), above(s, 150, 128, 3), named("Hoop", hoop))}
+}
+
+func lifts(s *region.Scene) []*linkset.Linkset {
+	return []*linkset.Linkset{linkset.New(s.NewID(), above(s, 108, 128, 0), named("Lift", linkset.Box(vector{6, 6, 0.3})))}
+}
+
+func clouds(s *region.Scene) (all []*linkset.Linkset) {
 	for i := range 24 {
 		x, y, angle := onRing(i, 24, 100)
 		cloud := linkset.New(s.NewID(), vector{x, y, 90 + float32(i)}, named("Cloud", linkset.Sphere(8)),
 			linkset.Sphere(6).At(vector{5, 0, -1}), linkset.Sphere(5).At(vector{-4, 1, -1}))
 		cloud.Flags |= linkset.FlagPhantom
-		cloud.Velocity = mgl32.QuatRotate(angle, up).Rotate(vector{-2, 0.5, 0})
-		cloud.AngularVelocity = vector{0, 0, 0.05}
+		cloud.Rotation = mgl32.QuatRotate(angle, up)
 		all = append(all, cloud)
 	}
 	return all

@@ -1,6 +1,7 @@
 package demo_test
 
 import (
+	"errors"
 	"runtime"
 	"testing"
 
@@ -11,14 +12,11 @@ import (
 
 func TestSteadyTickAllocatesNothing(t *testing.T) {
 	for _, workers := range []int{1, 2, 8} {
-		r, err := demo.New(region.Config{Workers: workers, Seed: 1})
+		r, err := region.New(region.Config{Workers: workers, Seed: 1, Setup: func(s *region.Scene) error {
+			s.OnBeat(metrics.New().Observer(s.Region()))
+			return errors.Join(demo.Build(s), demo.AddBots(s, demo.Bots))
+		}})
 		if err != nil {
-			t.Fatal(err)
-		}
-		if err := r.Edit(func(s *region.Scene) error {
-			s.OnBeat(metrics.New().Observer(r))
-			return demo.AddBots(s, demo.Bots)
-		}); err != nil {
 			t.Fatal(err)
 		}
 		for range 200 {

@@ -92,5 +92,15 @@ func (m *Metrics) Observer(r *region.Region) func(*region.Beat) {
 	}
 }
 
+// Forget drops the series of a region that has closed.
+func (m *Metrics) Forget(r *region.Region) {
+	for _, vector := range []*prometheus.MetricVec{
+		m.tick.MetricVec, m.system.MetricVec, m.overruns.MetricVec, m.budget.MetricVec, m.dilation.MetricVec,
+		m.entities.MetricVec, m.linksets.MetricVec, m.parts.MetricVec, m.awake.MetricVec, m.perceivers.MetricVec,
+	} {
+		vector.DeletePartialMatch(prometheus.Labels{"region": label(r.Name())})
+	}
+}
+
 // label mends what Prometheus would panic on.
 func label(name string) string { return strings.ToValidUTF8(name, "\uFFFD") }

@@ -60,7 +60,7 @@ func (s *Screen) Status(line string) {
 	_, _ = io.WriteString(s.out, clearLine+line) // there is nowhere to report a broken screen
 }
 
-// Progress shows a bar of bytes on a terminal, and nothing elsewhere. The bar goes when
+// Progress shows a bar on a terminal, and nothing elsewhere. The bar goes when
 // done reaches total or end is called.
 func (s *Screen) Progress(label string) (update func(done, total int64), end func()) {
 	var bar *progressbar.ProgressBar
@@ -70,7 +70,7 @@ func (s *Screen) Progress(label string) (update func(done, total int64), end fun
 		}
 		if bar == nil {
 			bar = progressbar.NewOptions64(total, progressbar.OptionSetWriter(s.out),
-				progressbar.OptionSetDescription(Text(label)), progressbar.OptionShowBytes(true),
+				progressbar.OptionSetDescription(Text(label)), 
 				progressbar.OptionSetWidth(24), progressbar.OptionThrottle(50*time.Millisecond),
 				progressbar.OptionClearOnFinish())
 		}

@@ -1,0 +1,106 @@
+package api
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"time"
+
+	"github.com/heartland-sim/heartland/host/internal/hosting"
+	"github.com/heartland-sim/heartland/region"
+)
+
+// ReportHeader carries an export's report, as JSON, beside the file.
+const ReportHeader = "Heartland-Report"
+
+// inScratch gives a function the path of a file in a folder that is removed afterwards.
+func inScratch(name string, use func(path string) (any, error)) (any, error) {
+	folder, err := os.MkdirTemp("", "heartland-transfer-")
+	if err != nil {
+		return nil, err
+	}
+	result, err := use(filepath.Join(folder, name))
+	return result, errors.Join(err, os.RemoveAll(folder))
+}
+
+// steady renews a deadline before each read, so that only a stalled transfer times out.
+type steady struct {
+	io.Reader
+	setDeadline func(time.Time) error
+}
+
+func (s steady) Read(into []byte) (int, error) {
+	_ = s.setDeadline(time.Now().Add(ioTimeout))
+	return s.Reader.Read(into)
+}
+
+// importArchive takes the file as its body, and the options as JSON in the query.
+func importArchive(c *call) (any, error) {
+	request := hosting.ImportRequest{Name: "upload"}
+	if err := cmp.Or(c.only("options"), decodeJSON([]byte(c.query.Get("options")), &request)); err != nil {
+		return nil, err
+	}
+	// A terrain file has no header, so only its extension says what it is.
+	extension := regexp.MustCompile(`\.\w{1,8}$`).FindString(request.Name)
+	return inScratch("upload"+extension, func(path string) (any, error) {
+		file, err := os.Create(path)
+		if err != nil {
+			return nil, err
+		}
+		control := http.NewResponseController(c.writer)
+		_, err = io.Copy(file, steady{http.MaxBytesReader(c.writer, c.Body, maxArchiveSize), control.SetReadDeadline})
+		_ = control.SetReadDeadline(time.Time{})
+		if err := errors.Join(err, file.Close()); err != nil {
+			return nil, fmt.Errorf("the upload failed: %w", err)
+		}
+		return c.host.Import(c.Context(), path, request)
+	})
+}
+
+func exportArchive(c *call) (any, error) {
+	request := struct {
+		hosting.ExportRequest
+		Format string
+	}{Format: "oar"}
+	if err := c.decode(&request); err != nil {
+		return nil, err
+	}
+	if !regexp.MustCompile(`^\w{1,8}$`).MatchString(request.Format) {
+		return nil, badValue("format", "wants an extension, such as oar or hla")
+	}
+	return inScratch("export."+request.Format, func(path string) (any, error) {
+		report, err := c.host.ExportFile(c.Context(), path, request.ExportRequest)
+		if err != nil {
+			return nil, err
+		}
+		return nil, c.sendFile(path, report)
+	})
+}
+
+func (c *call) sendFile(path string, report *region.ExportReport) (err error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, file.Close()) }()
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	text, _ := json.Marshal(report) // it is counts and fixed words
+	header := c.writer.Header()
+	header.Set(ReportHeader, string(text))
+	header.Set("Content-Type", "application/octet-stream")
+	header.Set("Content-Length", strconv.FormatInt(info.Size(), 10))
+	header.Set("Content-Disposition", "attachment; filename="+info.Name())
+	c.answered = true
+	_, err = io.Copy(c.writer, steady{file, http.NewResponseController(c.writer).SetWriteDeadline})
+	return err
+}

@@ -1,0 +1,285 @@
+// Package hosting runs the regions and instances of one process, over one data folder or none.
+package hosting
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"sync"
+
+	"github.com/google/uuid"
+
+	"github.com/heartland-sim/heartland/formats/property"
+	"github.com/heartland-sim/heartland/region"
+	"github.com/heartland-sim/heartland/region/store"
+)
+
+// Config describes a host. Every field may be left unset.
+type Config struct {
+	// Data is the data folder. Without one, nothing outlives the host.
+	Data string
+	// Definitions are the plug-ins' namespaces, behaviours, types and templates.
+	Definitions []region.Definition
+	// Templates names TOML files, or folders of them, besides the data folder's "templates".
+	Templates []string
+	// Region gives every region its Hz, Workers, Seed, SaveInterval, Setup and Logger.
+	Region region.Config
+	// Run is how regions run. Instances ignore its Ticks.
+	Run region.RunOptions
+	// OnClose is told of each region that has closed.
+	OnClose func(*region.Region)
+}
+
+// Host is a set of regions, each with a heartbeat of its own. It is safe for concurrent use.
+// Its methods wait for heartbeats, so a hook must call them on another goroutine.
+type Host struct {
+	config  Config
+	logger  *slog.Logger
+	catalog *region.Catalog
+	folder  *store.Folder
+	blobs   *store.Blobs
+	// values is the folder's keyed values, as they were when it was opened.
+	values []store.Value
+
+	// turn is held for each change to the set of regions, each import and each move.
+	turn chan struct{}
+	// moving is held while an object is between two regions.
+	moving sync.RWMutex
+
+	mutex         sync.RWMutex
+	entries       []*entry
+	begun, closed bool
+	origin        string
+
+	templateMutex sync.Mutex
+	// registered names the templates that PutTemplate has stored, and startup is the catalog without them.
+	registered map[string]bool
+	startup    *region.Catalog
+}
+
+// entry is one region. The host's mutex guards record.Unloaded and running.
+type entry struct {
+	record  store.RegionRecord
+	running *running
+}
+
+type running struct {
+	*region.Region
+	stop context.CancelFunc
+	// ticked is closed when the ticks asked for are done, and stopped when the goroutine ends.
+	ticked, stopped chan struct{}
+}
+
+// Open opens a host and loads its regions. They take commands, and do not beat until Begin.
+func Open(ctx context.Context, config Config) (_ *Host, err error) {
+	h := &Host{
+		config: config, logger: cmp.Or(config.Region.Logger, slog.Default()), catalog: region.NewCatalog(),
+		blobs: new(store.Blobs), turn: make(chan struct{}, 1), registered: map[string]bool{},
+	}
+	if err := h.loadTemplateFiles(); err != nil {
+		return nil, err
+	}
+	if config.Data == "" {
+		return h, nil
+	}
+	if h.folder, err = store.Open(config.Data); err != nil {
+		return nil, err
+	}
+	h.blobs = h.folder.Blobs()
+	if err := h.restore(ctx); err != nil {
+		return nil, errors.Join(err, h.Close())
+	}
+	return h, nil
+}
+
+func (h *Host) restore(ctx context.Context) (err error) {
+	if h.values, err = h.folder.Values(); err != nil {
+		return err
+	}
+	h.restoreTemplates()
+	records, err := h.folder.Regions()
+	for i := 0; i < len(records) && err == nil; i++ {
+		e := &entry{record: records[i]}
+		if h.entries = append(h.entries, e); !e.record.Unloaded {
+			e.running, err = h.launch(e.record, h.folder.OpenRegion)
+		}
+		err = cmp.Or(err, ctx.Err())
+	}
+	for _, v := range h.values {
+		if v.Space == hostSpace && v.Key == originKey {
+			h.origin = v.Data
+		} else if v.Space == moveSpace && err == nil {
+			err = h.settleMove(ctx, v)
+		}
+	}
+	for _, e := range slices.Clone(h.entries) {
+		if e.record.Temporary && err == nil {
+			// With nowhere to send its players it stays, rather than keep the host from starting.
+			if err = h.delete(ctx, e); errors.Is(err, region.ErrConflict) {
+				h.logger.Warn("an instance that is not persistent was kept", "cause", err)
+				err = nil
+			}
+		}
+	}
+	return err
+}
+
+// launch starts a region's goroutine, paused.
+func (h *Host) launch(record store.RegionRecord, open func(uuid.UUID) (*store.Region, error)) (_ *running, err error) {
+	config, options := h.config.Region, h.config.Run
+	config.ID, config.Name, config.Catalog, config.Blobs = record.ID, record.Name, h.catalog, h.blobs
+	config.SizeX, config.SizeY, config.CellX, config.CellY = record.SizeX, record.SizeY, record.CellX, record.CellY
+	if record.Instance { // there may be many, and most are small
+		config.Workers, options.Ticks = 1, 0
+	}
+	if h.folder != nil {
+		if config.Store, err = open(record.ID); err != nil {
+			return nil, fmt.Errorf("region %q: %w", record.Name, err)
+		}
+	}
+	r, err := region.New(config)
+	if err != nil {
+		return nil, err
+	}
+	ctx, stop := context.WithCancel(context.Background())
+	started := &running{r, stop, make(chan struct{}), make(chan struct{})}
+	r.Pause()
+	go func() {
+		defer close(started.stopped)
+		r.Run(ctx, options)
+		close(started.ticked)
+		r.Pause()
+		r.Run(ctx, region.RunOptions{}) // for commands alone
+	}()
+	return started, nil
+}
+
+func (h *Host) shut(r *running) error {
+	r.stop()
+	<-r.stopped
+	if h.config.OnClose != nil {
+		h.config.OnClose(r.Region)
+	}
+	if err := r.Close(); err != nil {
+		return fmt.Errorf("region %q: its last changes are not saved: %w", r.Name(), err)
+	}
+	return nil
+}
+
+// Begin starts the heartbeats, of the regions that there are and of those to come.
+func (h *Host) Begin() {
+	h.mutex.Lock()
+	defer h.mutex.Unlock()
+	h.begun = true
+	for _, e := range h.entries {
+		if e.running != nil {
+			e.running.Resume()
+		}
+	}
+}
+
+// Wait returns when the context ends, or each region has run the ticks that the [Config] asks for.
+func (h *Host) Wait(ctx context.Context) {
+	if h.config.Run.Ticks == 0 {
+		<-ctx.Done()
+	}
+	for _, e := range h.snapshot() {
+		if e.running != nil && !e.record.Instance {
+			select {
+			case <-e.running.ticked:
+			case <-ctx.Done():
+			}
+		}
+	}
+}
+
+// Close waits for any import or move, saves every region and releases the data folder.
+func (h *Host) Close() (err error) {
+	h.turn <- struct{}{}
+	defer func() { <-h.turn }()
+	all := h.snapshot()
+	h.mutex.Lock()
+	h.entries, h.closed = nil, true
+	h.mutex.Unlock()
+	for _, e := range all {
+		if e.running != nil {
+			err = errors.Join(err, h.shut(e.running))
+		}
+	}
+	if h.folder != nil {
+		return errors.Join(err, h.folder.Close())
+	}
+	return errors.Join(err, h.blobs.Close())
+}
+
+// Health returns why changes cannot be saved, or nil.
+func (h *Host) Health() error {
+	for _, r := range h.Loaded() {
+		if err := r.Health(); err != nil {
+			return fmt.Errorf("region %q: %w", r.Name(), err)
+		}
+	}
+	return nil
+}
+
+// Catalog is what the host's regions share.
+func (h *Host) Catalog() *region.Catalog { return h.catalog }
+
+// snapshot copies the entries, so that they can be read without the mutex.
+func (h *Host) snapshot() []entry {
+	h.mutex.RLock()
+	defer h.mutex.RUnlock()
+	all := make([]entry, len(h.entries))
+	for i, e := range h.entries {
+		all[i] = *e
+	}
+	return all
+}
+
+// inTurn runs a change to the host when no other is under way.
+func (h *Host) inTurn(ctx context.Context, change func() error) error {
+	select {
+	case h.turn <- struct{}{}:
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	defer func() { <-h.turn }()
+	if h.closed {
+		return region.ErrClosed
+	}
+	return change()
+}
+
+// keep writes to the folder's own database, if there is one.
+func (h *Host) keep(write func(*store.Folder) error) error {
+	if h.folder == nil {
+		return nil
+	}
+	if err := write(h.folder); err != nil {
+		return fmt.Errorf("%w: %w", region.ErrStore, err)
+	}
+	return nil
+}
+
+func (h *Host) keepValue(space, key, data string) error {
+	return h.keep(func(f *store.Folder) error { return f.Put(nil, store.Value{Space: space, Key: key, Data: data}) })
+}
+
+type because struct {
+	error
+	cause error
+}
+
+func (b because) Unwrap() error { return b.cause }
+
+// failure gives one of package region's causes a message of its own.
+func failure(cause error, format string, arguments ...any) error {
+	return because{fmt.Errorf(format, arguments...), cause}
+}
+
+func badValue(path, format string, arguments ...any) error {
+	return &property.Error{Path: path, Problem: fmt.Sprintf(format, arguments...)}
+}

@@ -1,0 +1,141 @@
+package hosting
+
+import (
+	"context"
+	"errors"
+
+	"github.com/google/uuid"
+
+	"github.com/heartland-sim/heartland/region"
+	"github.com/heartland-sim/heartland/region/store"
+)
+
+// Locate returns the region that has an object, and loads it if it is an unloaded instance.
+func (h *Host) Locate(ctx context.Context, id uuid.UUID) (*region.Region, error) {
+	return h.locate(id, func(name string) (*region.Region, error) { return h.Region(ctx, name) })
+}
+
+func (h *Host) locate(id uuid.UUID, load func(name string) (*region.Region, error)) (*region.Region, error) {
+	if r := h.holder(id); r != nil {
+		return r, nil
+	}
+	h.moving.RLock()
+	r, name, deleted := h.holder(id), "", false
+	err := h.keep(func(f *store.Folder) (err error) {
+		name, deleted, err = f.Residence(id)
+		return err
+	})
+	h.moving.RUnlock()
+	switch {
+	case r != nil || err != nil:
+		return r, err
+	case deleted:
+		return nil, failure(region.ErrGone, "object %s was in %q, which has been deleted", id, name)
+	case name != "":
+		return load(name)
+	}
+	return nil, failure(region.ErrNotFound, "there is no object %s", id)
+}
+
+func (h *Host) holder(id uuid.UUID) *region.Region {
+	h.mutex.RLock()
+	defer h.mutex.RUnlock()
+	for _, e := range h.entries {
+		if e.running != nil && e.running.Has(id) {
+			return e.running.Region
+		}
+	}
+	return nil
+}
+
+// Use says how [Host.WithObject] treats its object.
+type Use uint8
+
+// The uses, which may be combined.
+const (
+	// Loading loads the object if it is not loaded.
+	Loading Use = 1 << iota
+	// Writing waits until the changes are on the disk, as [region.Region.Commit] does.
+	Writing
+)
+
+// WithObject runs a function on an object, on the heartbeat of whichever region has it.
+// It repeats the function for as long as that returns [region.ErrNotReady].
+func (h *Host) WithObject(ctx context.Context, id uuid.UUID, use Use, action func(region.Object) error) error {
+	for attempt := 1; ; attempt++ {
+		r, err := h.Locate(ctx, id)
+		if err != nil {
+			return err
+		}
+		reached, err := withObject(ctx, r, id, use, action)
+		// It may have moved, or its instance been unloaded, since it was located.
+		if reached || attempt == 3 || !errors.Is(err, region.ErrNotFound) && !errors.Is(err, region.ErrClosed) {
+			return err
+		}
+	}
+}
+
+func withObject(ctx context.Context, r *region.Region, id uuid.UUID, use Use, action func(region.Object) error) (reached bool, err error) {
+	run := r.Do
+	if use&Writing != 0 {
+		run = r.Commit
+	}
+	for unloaded := true; unloaded && err == nil; {
+		err = r.Await(ctx, run, func(s *region.Scene) error {
+			o, err := s.Find(id)
+			if unloaded = err == nil && use&Loading != 0 && !o.Loaded(); err != nil || unloaded {
+				return err
+			}
+			reached = true
+			return action(o)
+		})
+		if unloaded && err == nil {
+			err = loadObject(ctx, r, id)
+		}
+	}
+	return reached, err
+}
+
+func loadObject(ctx context.Context, r *region.Region, id uuid.UUID) error {
+	accessor, err := r.Access(ctx, id)
+	if err != nil {
+		return err
+	}
+	return accessor.Release()
+}
+
+// Get returns an object's properties in some namespaces, or with none named, in all.
+func (h *Host) Get(ctx context.Context, id uuid.UUID, namespaces ...string) (values region.Values, err error) {
+	err = h.WithObject(ctx, id, Loading, func(o region.Object) (err error) {
+		values, err = o.Values(namespaces...)
+		return err
+	})
+	return values, err
+}
+
+// Set changes properties, waits for the disk, and returns the previous values.
+func (h *Host) Set(ctx context.Context, id uuid.UUID, values region.Values) (previous region.Values, err error) {
+	err = h.WithObject(ctx, id, Loading|Writing, func(o region.Object) (err error) {
+		previous, err = o.Set(values)
+		return err
+	})
+	return previous, err
+}
+
+// SetLater queues a Set of a loaded object and waits for nothing, so a hook may call it.
+// The values must not change afterwards. A failure is logged.
+func (h *Host) SetLater(id uuid.UUID, values region.Values) error {
+	r := h.holder(id)
+	if r == nil {
+		return failure(region.ErrNotFound, "no loaded region has the object %s", id)
+	}
+	return r.Submit(func(s *region.Scene) {
+		o, err := s.Find(id)
+		if err == nil {
+			_, err = o.Set(values)
+		}
+		if err != nil {
+			h.logger.Warn("a set that was not waited for failed", "object", id, "error", err)
+		}
+	})
+}

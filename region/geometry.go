@@ -1,0 +1,142 @@
+package region
+
+import (
+	"io"
+	"slices"
+
+	"github.com/google/uuid"
+
+	"github.com/heartland-sim/heartland/formats/geometry"
+	"github.com/heartland-sim/heartland/formats/linkset"
+	"github.com/heartland-sim/heartland/systems/collision"
+	"github.com/heartland-sim/heartland/systems/component"
+)
+
+// geometries numbers the distinct shapes of a region's parts, and has each built, beside
+// the heartbeat, when collision first wants it.
+type geometries struct {
+	numbers      map[geometryKey]uint32
+	entries      []geometryEntry
+	free, unused []uint32
+}
+
+type geometryKey struct {
+	geometry.Key
+	physics linkset.PhysicsShape
+}
+
+type geometryEntry struct {
+	geometryKey
+	parts int
+	// standIn says that its asset was missing or broken when it was built.
+	standIn bool
+}
+
+func (g *geometries) shapeOf(p *linkset.Part) component.Shape {
+	shape := component.Shape{Size: p.Scale}
+	if !p.Collides() {
+		return shape
+	}
+	key := geometry.KeyOf(p)
+	switch x, y, z := p.Scale.Elem(); key.Primitive() {
+	case geometry.Box:
+		shape.Kind = component.ShapeBox
+	case geometry.Cylinder:
+		shape.Kind = component.ShapeCylinder
+	case geometry.Sphere:
+		if shape.Kind = component.ShapeEllipsoid; x == y && y == z {
+			shape.Kind = component.ShapeSphere
+		}
+	default:
+		shape.Kind, shape.Overhang = component.ShapeGeometry, collision.Overhang(key)
+		shape.Geometry = g.number(geometryKey{key, p.PhysicsShape})
+	}
+	return shape
+}
+
+func (g *geometries) number(key geometryKey) uint32 {
+	number, known := g.numbers[key]
+	if !known {
+		if g.numbers == nil {
+			g.numbers = map[geometryKey]uint32{}
+		}
+		if len(g.free) == 0 {
+			g.free, g.entries = append(g.free, uint32(len(g.entries))), append(g.entries, geometryEntry{})
+		}
+		number, g.free = g.free[len(g.free)-1], g.free[:len(g.free)-1]
+		g.numbers[key], g.entries[number] = number, geometryEntry{geometryKey: key}
+	}
+	g.entries[number].parts++
+	return number
+}
+
+// release counts a part out. Unused shapes go at the next sweep, so that a linkset whose
+// parts are made anew keeps those it had.
+func (g *geometries) release(shape *component.Shape) {
+	if shape.Kind == component.ShapeGeometry {
+		if g.entries[shape.Geometry].parts--; g.entries[shape.Geometry].parts == 0 {
+			g.unused = append(g.unused, shape.Geometry)
+		}
+	}
+}
+
+func (g *geometries) sweep(r *Region) {
+	for _, number := range g.unused {
+		if entry := &g.entries[number]; entry.parts == 0 {
+			delete(g.numbers, entry.geometryKey)
+			*entry, g.free = geometryEntry{parts: -1}, append(g.free, number)
+			r.collision.Provide(number, nil)
+		}
+	}
+	g.unused = g.unused[:0]
+}
+
+func (g *geometries) buildWanted(r *Region) {
+	if wanted := r.collision.Wanted(); len(wanted) > 0 {
+		g.build(r, slices.Clone(wanted))
+	}
+}
+
+// retryStandIns builds again the shapes whose assets may have come since.
+func (g *geometries) retryStandIns(r *Region) {
+	var numbers []uint32
+	for number, entry := range g.entries {
+		if entry.standIn {
+			numbers = append(numbers, uint32(number))
+		}
+	}
+	if len(numbers) > 0 {
+		g.build(r, numbers)
+	}
+}
+
+func (g *geometries) build(r *Region, numbers []uint32) {
+	keys, files := make([]geometryKey, len(numbers)), r.estate.files
+	for i, number := range numbers {
+		keys[i] = g.entries[number].geometryKey
+	}
+	open := func(id uuid.UUID) (io.ReadCloser, error) {
+		_, content, err := files.open(id)
+		return content, err
+	}
+	r.background(func() func() {
+		built, faults := make([]*collision.Geometry, len(keys)), make([]error, len(keys))
+		for i, key := range keys {
+			var collider *geometry.Collider
+			collider, faults[i] = geometry.NewCollider(key.Key, key.physics, open)
+			built[i] = collision.Prepare(collider)
+		}
+		return func() {
+			for i, number := range numbers {
+				// The number may have gone to another shape meanwhile.
+				if entry := &g.entries[number]; entry.geometryKey == keys[i] && entry.parts >= 0 {
+					if faults[i] != nil && !entry.standIn {
+						r.warn("a stand-in takes the place of a shape", "asset", keys[i].Asset(), "cause", faults[i])
+					}
+					entry.standIn = faults[i] != nil
+					r.collision.Provide(number, built[i])
+				}
+			}
+		}
+	})
+}

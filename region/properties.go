@@ -1,0 +1,155 @@
+package region
+
+import (
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+
+	"github.com/heartland-sim/heartland/formats/linkset"
+	"github.com/heartland-sim/heartland/formats/property"
+)
+
+// Get returns one property.
+func (o Object) Get(namespace, key string) (any, error) {
+	all, err := o.Values(namespace)
+	if err != nil {
+		return nil, err
+	}
+	value, known := all[namespace][key]
+	if !known {
+		return nil, failure(ErrNotFound, "the namespace %q of %s has no key %.80q", namespace, o, key)
+	}
+	return value, nil
+}
+
+// Values returns every property of some namespaces, or with none named, of all that the object is in.
+func (o Object) Values(namespaces ...string) (all Values, err error) {
+	if err := o.usable(); err != nil {
+		return nil, err
+	}
+	all = Values{}
+	for _, b := range o.region.namespaces {
+		if (len(namespaces) == 0 || slices.Contains(namespaces, b.name)) && b.has(o) {
+			if all[b.name], err = b.values(o); err != nil {
+				return nil, fmt.Errorf("%s cannot be read: %s", o, property.At(b.name, err).Error())
+			}
+		}
+	}
+	for _, name := range namespaces {
+		if all[name] == nil {
+			return all, failure(ErrNotFound, "%s is not in the namespace %.80q", o, name)
+		}
+	}
+	return all, nil
+}
+
+// Set changes properties, all or none, and returns what they were; nil where there was
+// none. The object joins any namespace that it is not yet in.
+func (o Object) Set(values Values) (previous Values, err error) {
+	if err := o.usable(); err != nil {
+		return nil, err
+	}
+	if values, err = values.normalised(); err != nil {
+		return nil, err
+	}
+	change, err := o.draft(values)
+	if err != nil {
+		return nil, err
+	}
+	previous, before := o.pick(values), o.checkpoint()
+	if err := change.apply(o); err != nil {
+		before.rollBack(o, previous)
+		return nil, err
+	}
+	if o.live() && len(o.region.events[PropertyChanged]) > 0 {
+		o.announce(previous, o.pick(values))
+	}
+	return previous, nil
+}
+
+// Check returns the error that Set would for values that are wrong, and changes nothing.
+func (o Object) Check(values Values) (err error) {
+	if err = o.usable(); err == nil {
+		values, err = values.normalised()
+	}
+	if err == nil {
+		_, err = o.draft(values)
+	}
+	return err
+}
+
+func (o Object) draft(values Values) (*draft, error) {
+	d := o.region.definitions()
+	change := &draft{definitions: d, object: o, template: d.templates[o.Template()], budget: &budget{}}
+	return change, change.prepare(values)
+}
+
+// pick returns the object's values for the keys that keys has.
+func (o Object) pick(keys Values) Values {
+	picked := Values{}
+	for name, wanted := range keys {
+		// A namespace that is absent, or holds a NaN that this write may mend, has no values.
+		all, _ := o.Values(name)
+		picked[name] = property.Map{}
+		for key := range wanted {
+			picked[name][key] = all[name][key]
+		}
+	}
+	return picked
+}
+
+func (o Object) announce(before, after Values) {
+	for _, name := range slices.Sorted(maps.Keys(before)) {
+		for _, key := range slices.Sorted(maps.Keys(before[name])) {
+			if was, now := before[name][key], after[name][key]; !reflect.DeepEqual(was, now) {
+				o.region.emit(Event{Kind: PropertyChanged, Object: o, Namespace: name, Key: key, Old: was, New: now})
+			}
+		}
+	}
+}
+
+// checkpoint is what undoing a Set needs besides the previous values. Only a name in use
+// or a Generate hook can fail a change that has been checked.
+type checkpoint struct {
+	namespaces []*binding
+	body       *linkset.Linkset
+	traits     traits
+	name       string
+}
+
+func (o Object) checkpoint() checkpoint {
+	c := checkpoint{body: o.current(), traits: o.traits(), name: o.Name()}
+	for _, b := range o.region.namespaces {
+		if b.has(o) {
+			c.namespaces = append(c.namespaces, b)
+		}
+	}
+	return c
+}
+
+func (c checkpoint) rollBack(o Object, previous Values) {
+	if o.usable() != nil {
+		return
+	}
+	restored := Values{}
+	for _, b := range slices.Backward(o.region.namespaces) {
+		if !slices.Contains(c.namespaces, b) {
+			if b.has(o) {
+				b.leave(o, true)
+			}
+		} else if values := previous[b.name]; values != nil && b.name != worldName && b.name != physicsName {
+			restored[b.name] = values
+		}
+	}
+	if change, err := o.draft(restored); err == nil {
+		_ = change.apply(o) // it joins no namespace, so nothing can fail
+	}
+	if len(c.body.Parts) == 0 {
+		o.disembody()
+		o.region.content.Add(o.entity, c.body)
+	} else {
+		o.reembody(c.body, c.traits, true)
+	}
+	_ = o.Rename(c.name) // it was the object's a moment ago
+}

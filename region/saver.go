@@ -1,0 +1,265 @@
+package region
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/heartland-sim/heartland/ecs"
+	"github.com/heartland-sim/heartland/formats/linkset"
+	"github.com/heartland-sim/heartland/region/store"
+)
+
+// saver turns what has changed into batches for the store. Each row has a tracker of its
+// own, so a dirty namespace saves only itself. Without a store it does nothing.
+type saver struct {
+	db *store.Region
+	// batch has been collected and not yet handed over.
+	batch store.Batch
+	// fault is why a row of the batch could not be encoded.
+	fault error
+
+	headers, bodies, poses *ecs.Tracker
+	rows                   []rowTracker
+	movers                 [2]*ecs.Filter
+	// touched is the objects whose pose or motion was set, which for a mover no tracker sees.
+	touched   []ecs.Entity
+	lastFlush time.Duration
+	failing   bool
+}
+
+type rowTracker struct {
+	*binding
+	*ecs.Tracker
+}
+
+func (s *saver) start(r *Region) {
+	if s.db = r.config.Store; s.db == nil {
+		return
+	}
+	c := r.tables
+	saved := func(conditions ...ecs.Condition) *ecs.Filter {
+		return ecs.NewFilter(c.World, append(conditions, ecs.With(r.persistent))...)
+	}
+	s.headers = ecs.NewTracker(saved(), r.headers, r.unloaded)
+	s.bodies = ecs.NewTracker(saved(ecs.With(c.Bounds)), r.content)
+	s.poses = ecs.NewTracker(saved(ecs.With(c.Bounds), ecs.Without(c.Kinematic, c.Awake)), c.Position, c.Rotation, c.Spawned)
+	s.movers = [...]*ecs.Filter{saved(ecs.With(c.Spawned, c.Kinematic)), saved(ecs.With(c.Spawned, c.Awake))}
+}
+
+func (s *saver) follow(r *Region, b *binding) {
+	if s.db != nil {
+		s.rows = append(s.rows, rowTracker{b, ecs.NewTracker(ecs.NewFilter(r.tables.World, ecs.With(r.persistent, b.column)), b.column)})
+	}
+}
+
+func (s *saver) touchPose(o Object) {
+	if s.db != nil && o.region.persistent.Has(o.entity) {
+		s.touched = append(s.touched, o.entity)
+	}
+}
+
+func (s *saver) erase(o Object) {
+	if s.db != nil && o.Persistent() {
+		s.batch.Changes = append(s.batch.Changes, store.Change{Key: o.Number(), Erase: true})
+	}
+}
+
+func (s *saver) putValue(space, key, data string) {
+	if s.db != nil {
+		s.batch.Values = append(s.batch.Values, store.Value{Space: space, Key: key, Data: data})
+	}
+}
+
+// each adds a change for each entity that is still persistent, and unless stubs is set, loaded.
+func (s *saver) each(r *Region, entities []ecs.Entity, stubs bool, fill func(Object, *store.Change)) {
+	for _, e := range entities {
+		if o, unloaded := r.object(e), r.unloaded.Has(e); r.persistent.Has(e) && (stubs || !unloaded) {
+			s.batch.Changes = append(s.batch.Changes, store.Change{Key: o.Number(), ID: o.id, Unloaded: unloaded})
+			fill(o, &s.batch.Changes[len(s.batch.Changes)-1])
+		}
+	}
+}
+
+// collect encodes what has changed, apart from the poses of movers.
+func (s *saver) collect(r *Region) {
+	if s.db == nil {
+		return
+	}
+	s.each(r, s.headers.Drain(), true, func(o Object, change *store.Change) {
+		if change.Namespaces = []linkset.Namespace{o.headerRow(false)}; !change.Unloaded {
+			change.Pose = o.appendPose(nil)
+		}
+	})
+	s.each(r, s.bodies.Drain(), false, func(o Object, change *store.Change) { change.Body = *r.content.Get(o.entity) })
+	for _, row := range s.rows {
+		s.each(r, row.Drain(), false, func(o Object, change *store.Change) {
+			if row.name == pathName { // progress along a path is worthless without the pose that goes with it
+				s.touchPose(o)
+			}
+			if namespace, err := o.row(row.binding); err != nil {
+				r.warn("a namespace cannot be saved, so its last saved values stand", "object", o.id, "error", err)
+				s.fault = fmt.Errorf("%s cannot be saved: %s", o, err.Error())
+			} else {
+				change.Namespaces = []linkset.Namespace{namespace}
+			}
+		})
+	}
+	s.collectPoses(r, distinct(append(s.touched, s.poses.Drain()...)))
+	s.touched = s.touched[:0]
+}
+
+func distinct(entities []ecs.Entity) []ecs.Entity {
+	slices.SortFunc(entities, func(a, b ecs.Entity) int { return cmp.Compare(a.Index(), b.Index()) })
+	return slices.Compact(entities)
+}
+
+func (s *saver) collectPoses(r *Region, entities []ecs.Entity) {
+	const usualSize = 48
+	poses := make([]byte, 0, usualSize*len(entities))
+	s.batch.Changes = slices.Grow(s.batch.Changes, len(entities))
+	s.each(r, entities, false, func(o Object, change *store.Change) {
+		start := len(poses)
+		poses = o.appendPose(poses)
+		change.Pose = poses[start:]
+	})
+}
+
+func (o Object) appendPose(buffer []byte) []byte {
+	l := **o.region.content.Get(o.entity)
+	o.readPose(&l)
+	return l.AppendPose(buffer)
+}
+
+// quietly runs work whose changes are in the store already. It must run no plug-in code.
+func (s *saver) quietly(r *Region, work func()) {
+	s.collect(r)
+	if work(); s.db == nil {
+		return
+	}
+	for _, tracker := range []*ecs.Tracker{s.headers, s.bodies, s.poses} {
+		tracker.Drain()
+	}
+	for _, row := range s.rows {
+		row.Drain()
+	}
+	s.touched = s.touched[:0]
+}
+
+// flushIfDue flushes twice in a save interval, which leaves the writer half of it.
+func (s *saver) flushIfDue(r *Region) {
+	if s.db != nil && r.clock+r.period-s.lastFlush > r.config.SaveInterval/2 {
+		s.lastFlush = r.clock
+		s.flush(r, true)
+		s.reportHealth(r)
+	}
+}
+
+// flush hands over what has changed, if anything has.
+func (s *saver) flush(r *Region, withMovers bool) {
+	if s.db == nil {
+		return
+	}
+	s.collect(r)
+	if withMovers {
+		r.scratch = appendMatches(appendMatches(r.scratch[:0], s.movers[0]), s.movers[1])
+		s.collectPoses(r, r.scratch)
+	}
+	// A timer draws nearer with nothing changing but the clock.
+	if len(s.batch.Changes)+len(s.batch.Values) > 0 || withMovers && len(r.timers.entries) > 0 {
+		s.handOver(r)
+	}
+}
+
+func (s *saver) handOver(r *Region) <-chan error {
+	if len(s.batch.Changes)+len(s.batch.Values)+len(s.batch.SwitchOn)+len(r.timers.entries) > 0 {
+		s.putValue(ownSpace, countersKey, r.encodeCounters())
+	}
+	receipt := s.db.Save(s.batch)
+	s.batch = store.Batch{}
+	return receipt
+}
+
+// commit flushes, and returns a function that waits until all so far is on the disk.
+func (s *saver) commit(r *Region) func(context.Context) error {
+	if s.db == nil {
+		return func(context.Context) error { return nil }
+	}
+	s.fault = nil
+	s.collect(r)
+	fault, receipt := s.fault, s.handOver(r)
+	return func(ctx context.Context) error {
+		select {
+		case err := <-receipt:
+			return cmp.Or(storeFault(err), fault)
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+func storeFault(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%w: %w", ErrStore, err)
+}
+
+// Health returns an [ErrStore] while saving fails, and otherwise nil. Any goroutine may call it.
+func (r *Region) Health() error {
+	if r.config.Store == nil {
+		return nil
+	}
+	return storeFault(r.config.Store.Failure())
+}
+
+func (s *saver) reportHealth(r *Region) {
+	switch err := s.db.Failure(); {
+	case err != nil && !s.failing:
+		r.config.Logger.Error("saving fails: changes wait in memory, and writes are refused until it works again", "error", err)
+	case err == nil && s.failing:
+		r.config.Logger.Info("saving works again")
+	default:
+		return
+	}
+	s.failing = !s.failing
+}
+
+// Save has a persistent object's pose saved by the next flush even if it is moving; all else
+// about it is anyway. Call it in [Region.Commit] to wait for the disk.
+func (o Object) Save() error {
+	if err := o.present(); err != nil {
+		return err
+	}
+	if !o.Persistent() {
+		return failure(ErrConflict, "%s is not persistent: make it so to save it", o)
+	}
+	for _, member := range o.Family() {
+		o.region.saver.touchPose(member)
+	}
+	return nil
+}
+
+// SetPersistent has the object and its items saved, or removes them from the store and leaves them loaded.
+func (o Object) SetPersistent(persistent bool) error {
+	if err := o.usable(); err != nil {
+		return err
+	}
+	r := o.region
+	if at := slices.IndexFunc(r.pending, func(p pendingObject) bool { return p.Object == o }); at >= 0 {
+		r.pending[at].persistent = persistent
+	}
+	if !o.live() {
+		return nil
+	}
+	if !persistent {
+		r.saver.erase(o)
+	}
+	setTag(r.persistent, o.entity, persistent)
+	for _, item := range o.Items() {
+		_ = r.lookUp(item.ID.ID()).SetPersistent(persistent) // an item is loaded whenever its holder is
+	}
+	return nil
+}

@@ -1,0 +1,118 @@
+package region
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/go-gl/mathgl/mgl32"
+
+	"github.com/heartland-sim/heartland/formats/linkset"
+	"github.com/heartland-sim/heartland/region/store"
+)
+
+// Departure is an object and its descendants, out of their region's memory and on their way
+// to another. Their rows stay in the old store until [Scene.Forget], so they are never in neither.
+type Departure struct {
+	objects    []store.Object
+	persistent []bool
+}
+
+// Depart takes the object and its descendants, all of which must be loaded, out of the
+// region. They are told as if unloaded, and their relationships with those who stay end.
+func (o Object) Depart() (*Departure, error) {
+	if err := cmp.Or(o.usable(), o.checkIdle()); err != nil {
+		return nil, err
+	}
+	family, wasSpawned := o.Family(), map[Object]bool{}
+	for _, member := range family {
+		if wasSpawned[member] = member.Spawned(); !member.Loaded() {
+			return nil, fmt.Errorf("%s: %w", member, ErrUnloaded)
+		}
+	}
+	_ = o.SetParent(Object{}) // it is loaded
+	for _, member := range family {
+		member.endRelationships(false, func(tie Relationship) bool {
+			_, going := wasSpawned[o.region.lookUp(tie.Other.ID())]
+			return !going
+		})
+	}
+	// As they stand now, spawned, in case a crash ends the journey here.
+	o.region.saver.collect(o.region)
+	d := &Departure{}
+	err := o.retire(func(member Object) error {
+		l, err := member.capture()
+		if err == nil {
+			l.Despawned = !wasSpawned[member]
+			d.objects, d.persistent = append(d.objects, store.Object{Key: member.Number(), Linkset: l}), append(d.persistent, member.Persistent())
+		}
+		return err
+	}, Object.remove)
+	if err == nil && (len(d.objects) == 0 || d.objects[0].ID != o.id) {
+		err = ErrGone
+	}
+	return d, err
+}
+
+// Arrive brings departed objects into the region, with the first at a position unless that is nil.
+func (s *Scene) Arrive(d *Departure, position *mgl32.Vec3) (Object, error) {
+	r := s.owner()
+	if position != nil {
+		if err := CheckPosition(*position); err != nil {
+			return Object{}, err
+		}
+	}
+	objects := make([]store.Object, len(d.objects))
+	for i, departed := range d.objects {
+		if r.Has(departed.ID) {
+			return Object{}, failure(ErrConflict, "the id %s is in use", departed.ID)
+		}
+		l := new(*departed.Linkset)
+		if position != nil && len(l.Parts) > 0 {
+			l.Position = position.Add(l.Position.Sub(d.objects[0].Position))
+		}
+		r.directory.lastKey++
+		objects[i] = store.Object{Key: r.directory.lastKey, Linkset: withClock(l, r.clock)}
+	}
+	if err := r.adoptAll(objects, adoptionOptions{}); err != nil {
+		return Object{}, err
+	}
+	for i, arrived := range objects {
+		if o := r.lookUp(arrived.ID); o.Exists() {
+			setTag(r.persistent, o.entity, d.persistent[i])
+		}
+	}
+	return r.lookUp(objects[0].ID), nil
+}
+
+// withClock moves the timers of an object from another region to a clock, and returns it.
+func withClock(l *linkset.Linkset, clock time.Duration) *linkset.Linkset {
+	for _, row := range l.Namespaces {
+		if row.Name == behavioursName {
+			setRow(l, linkset.Namespace{Name: behavioursName, Data: onClock(row.Data, clock)})
+		}
+	}
+	return l
+}
+
+// Forget removes departed objects from the store of the region that they left.
+func (s *Scene) Forget(d *Departure) {
+	for i, departed := range d.objects {
+		if saver := &s.owner().saver; saver.db != nil && d.persistent[i] {
+			saver.batch.Changes = append(saver.batch.Changes, store.Change{Key: departed.Key, Erase: true})
+		}
+	}
+}
+
+// Discard removes the object and its descendants with no hooks or events. It is for the
+// copy that a crash left behind of an object that had arrived elsewhere.
+func (o Object) Discard() {
+	if !o.Exists() {
+		return
+	}
+	for _, member := range slices.Backward(o.Family()) {
+		o.region.saver.erase(member)
+		member.remove()
+	}
+}
