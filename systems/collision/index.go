@@ -44,6 +44,7 @@ type index struct {
 	freeProxies []int32
 	movers      []mover
 	freeMovers  []int32
+	sleepRoom   int
 	unscouted   int
 
 	isStatic, isKinematic, isBody, isAsleep, isTrigger, isAvatar *ecs.Filter
@@ -134,6 +135,7 @@ func (s *System) followChanges() {
 		}
 	}
 	s.useArrivals()
+	x.reserveSleep(x.isBody.Count() + x.isAvatar.Count())
 	x.statics.Commit(&s.builder)
 	x.sleepers.Commit(&s.builder)
 	x.triggers.Commit(&s.builder)

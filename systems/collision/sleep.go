@@ -37,6 +37,15 @@ func (s *System) sleepIslands() {
 	}
 }
 
+// reserveSleep makes room for all that can sleep to do so, or to wake, in one tick.
+func (x *index) reserveSleep(count int) {
+	if count > x.sleepRoom {
+		x.sleepRoom = count + count/2
+		x.sleepers.Reserve(x.sleepRoom)
+		x.disturbed, x.woken = slices.Grow(x.disturbed, x.sleepRoom), slices.Grow(x.woken, x.sleepRoom)
+	}
+}
+
 // putToSleep indexes a body where its collider is.
 func (s *System) putToSleep(id int32) {
 	x := &s.index

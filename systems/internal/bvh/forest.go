@@ -121,3 +121,16 @@ func (f *Forest) build(k int, builder *Builder) {
 func (f *Forest) Box(id int32) *vec.Box {
 	return &f.trees[f.places[id]>>placeBits].Items[f.places[id]&(1<<placeBits-1)].Box
 }
+
+// Reserve makes room for count boxes, however they come and go.
+func (f *Forest) Reserve(count int) {
+	queue := &f.trees[pending]
+	queue.Items = slices.Grow(queue.Items, count)
+	for k := range treeCount {
+		t, limit := &f.trees[k], smallestTree<<(k*growthBits)
+		t.Items, t.nodes = slices.Grow(t.Items, min(count, limit)), slices.Grow(t.nodes, min(count, limit)+1)
+		if count <= limit {
+			return
+		}
+	}
+}
