@@ -10,7 +10,7 @@ import (
 
 // Selection picks objects. Each field that is set narrows it, and the zero Selection picks all.
 type Selection struct {
-	IDs   []uuid.UUID
+	IDs   []uuid.UUID `heartland:"ids"`
 	Owner *uuid.UUID
 	// Parcel is a parcel's global id, local id or name, and Box the two corners of a box.
 	// Both go by the position of the root.
