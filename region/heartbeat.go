@@ -95,7 +95,7 @@ func (r *Region) idleWhilePaused(ctx context.Context) {
 			r.runEarly((*Scene).collectJobs)
 		}
 		r.commands.spent, r.commands.count = 0, 0
-		r.saver.flush(r, false) // no beat will
+		_ = r.Edit(func(*Scene) error { r.saver.flush(r, false); return nil }) // no beat will
 	}
 }
 
@@ -130,6 +130,7 @@ func (r *Region) runBeat(lateness time.Duration, budgeted bool) time.Duration {
 	beat.Dilation = r.dilation.record(r.period, taken)
 	beat.Counts = r.census.count()
 	r.onBeat.tell(r, beat)
+	r.saver.commitForReaders(r)
 	return taken
 }
 
