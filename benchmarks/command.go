@@ -28,6 +28,11 @@ func scenes() []scene {
 		{"iterate", "position += velocity through a query, beside plain slices", iterate},
 		{"churn", "add and remove a component, create in a batch, look up at random", churn},
 		{"load", "run an archive of 100,000 prims for one tick, beside gzip -dc", load},
+		{"import", "the same into a data folder, durable at exit", importScene},
+		{"restart", "start from that data folder and run one tick", restart},
+		{"export", "write that data folder as an OAR", export},
+		{"native", "the same region as .hla: its size, and a run of one tick", native},
+		{"memory", "peak resident bytes for each prim added from 100,000 to 300,000", memory},
 		{"still", "1,000,000 static prims and 100 movers, beside 1,000 prims", still},
 		{"drift", "100,000 moving, spinning phantoms, beside plain slices", drift},
 		{"drop", "5,000 bodies falling on flat ground", drop},
@@ -42,6 +47,8 @@ type session struct {
 	scale   float64
 	workers int
 	archive string
+	// parts counts those of the archive, once that is known.
+	parts int
 	// folder holds generated files, and is made on first use.
 	folder string
 }

@@ -140,7 +140,7 @@ func TestUnusableValuesAreKeptAndNamed(t *testing.T) {
 		"objects/a.xml", object("1", "<Name>&#x1b;[2J\ttab</Name><Flags>Physics</Flags><GroupPosition><X>NaN</X><Y>1</Y><Z>INF</Z></GroupPosition>"),
 		"objects/twin.xml", object("1", "")))
 	got := try(t, "run", path, "--ephemeral", "--ticks", "20", "--fast")
-	if got.status != 0 || !strings.Contains(got.stdout, "2 linksets") || !strings.Contains(got.stderr, "field=position") || !strings.Contains(got.stderr, "field=id") {
+	if got.status != 0 || !strings.Contains(got.stdout, "2 linksets") || !strings.Contains(got.stderr, "field=position") || !strings.Contains(got.stderr, "new_ids=1 repaired=1") {
 		t.Errorf("%+v", got)
 	}
 	all := got.stdout + got.stderr + succeed(t, "archive", "parts", path) + succeed(t, "archive", "parts", path, "--json") + succeed(t, "archive", "inspect", path)

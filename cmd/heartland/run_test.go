@@ -8,8 +8,10 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -67,8 +69,8 @@ func TestDemoRepeatsWithAnyWorkers(t *testing.T) {
 // liveHost is a running process.
 type liveHost struct {
 	*exec.Cmd
-	url    string
-	stdout bytes.Buffer
+	url, token string
+	stdout     bytes.Buffer
 	// log is complete once logged is closed.
 	log    strings.Builder
 	logged chan struct{}
@@ -91,6 +93,9 @@ func startHost(t *testing.T, arguments ...string) *liveHost {
 		}
 	}
 	h.url = regexp.MustCompile(`http://127.0.0.1:\d+`).FindString(h.log.String())
+	if at := slices.Index(arguments, "--data"); at >= 0 {
+		h.token = strings.TrimSpace(string(readFile(t, filepath.Join(arguments[at+1], "admin.token"))))
+	}
 	go func() {
 		_, _ = io.Copy(io.Discard, log)
 		close(h.logged)
@@ -128,8 +133,8 @@ func TestHostServesMetricsAndStopsCleanly(t *testing.T) {
 		for _, want := range []string{
 			`heartland_system_duration_seconds_bucket{region="Demo",system="collision",le="+Inf"}`,
 			`heartland_tick_overruns_total{region="Demo"}`, `heartland_time_dilation_ratio{region="Demo"}`,
-			`heartland_tick_budget_seconds{region="Demo"} 0.01`, `heartland_linksets{region="Demo"} 409`,
-			`heartland_parts{region="Demo"} 832`, `heartland_awake_bodies{region="Demo"} 30`,
+			`heartland_tick_budget_seconds{region="Demo"} 0.01`, `heartland_linksets{region="Demo"} 411`,
+			`heartland_parts{region="Demo"} 834`, `heartland_awake_bodies{region="Demo"} 30`,
 			`heartland_perceivers{region="Demo"} 5`, "go_goroutines",
 		} {
 			if !strings.Contains(metrics, want) {

@@ -49,9 +49,7 @@ func (run *runCommand) open(ctx context.Context, archivePath string) (h *hosting
 	case empty && archivePath == "":
 		_, err = h.Create(ctx, hosting.NewRegion{Name: demo.Name, Build: demo.Build, Origin: origin})
 	case empty:
-		progress, end := stagedProgress(run.screen, archivePath)
-		_, err = h.Import(ctx, archivePath, hosting.ImportRequest{Origin: origin, Progress: progress})
-		end()
+		err = run.fill(ctx, h, archivePath, origin)
 	case archivePath != "" && h.Origin() != origin:
 		err = fmt.Errorf("%s holds regions that did not come from %s, and was left alone: add the archive with 'heartland import %[2]s --data %[1]s', "+
 			"or run it with another --data or with --ephemeral", run.config.Data, archivePath)
@@ -60,6 +58,21 @@ func (run *runCommand) open(ctx context.Context, archivePath string) (h *hosting
 		return nil, errors.Join(err, h.Close())
 	}
 	return h, nil
+}
+
+func (run *runCommand) fill(ctx context.Context, h *hosting.Host, path, origin string) error {
+	progress, end := stagedProgress(run.screen, path)
+	result, err := h.Import(ctx, path, hosting.ImportRequest{Origin: origin, Progress: progress})
+	if end(); err != nil {
+		return err
+	}
+	for _, report := range result.Regions {
+		if report.NewIDs+report.Repaired > 0 {
+			run.logger.Warn("some objects needed help; 'heartland archive check' lists them",
+				"region", report.Region, "new_ids", report.NewIDs, "repaired", report.Repaired)
+		}
+	}
+	return nil
 }
 
 // originOf names a file by its content, and an unpacked folder by its path. An ephemeral run needs no name.

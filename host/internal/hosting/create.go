@@ -51,9 +51,11 @@ func (h *Host) Origin() string {
 func (h *Host) Create(ctx context.Context, spec NewRegion) (info RegionInfo, err error) {
 	plan, err := h.catalog.InstancePlan(cmp.Or(spec.Template, region.BaseTemplate))
 	if err != nil {
-		return info, property.At("template", err)
+		return info, err
 	}
-	spec.Size = cmp.Or(spec.Size, plan.Size)
+	if spec.Size = cmp.Or(spec.Size, plan.Size); spec.Size < 0 || spec.Size > region.MaxSize || spec.Size%region.CellSize != 0 {
+		return info, badValue("size", "must be a multiple of %d m up to %d", region.CellSize, region.MaxSize)
+	}
 	err = h.inTurn(ctx, func() error {
 		return h.create([]store.RegionRecord{spec.record()}, spec.Origin, func(made []*region.Region) error {
 			return made[0].Commit(ctx, func(s *region.Scene) error { return fill(s, spec, plan) })

@@ -7,9 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"time"
-
-	"github.com/heartland-sim/heartland/formats/linkset"
-	"github.com/heartland-sim/heartland/formats/oar"
 )
 
 const processRounds = 5
@@ -18,6 +15,8 @@ const processRounds = 5
 type processes struct {
 	*session
 	err error
+	// last is the process that ended last.
+	last *os.ProcessState
 }
 
 func (p *processes) time(program string, arguments ...string) (taken time.Duration, output []byte) {
@@ -31,6 +30,7 @@ func (p *processes) time(program string, arguments ...string) (taken time.Durati
 	if err := command.Run(); err != nil {
 		p.fail(fmt.Errorf("%s: %w: %s", program, err, bytes.TrimSpace(stderr.Bytes())))
 	}
+	p.last = command.ProcessState
 	return time.Since(start), stdout.Bytes()
 }
 
@@ -48,13 +48,16 @@ func (p *processes) gunzip(archive string) func() time.Duration {
 	}
 }
 
+// self runs this program.
+func (p *processes) self(arguments ...string) (taken time.Duration, output []byte) {
+	self, err := os.Executable()
+	p.fail(err)
+	return p.time(self, append(arguments, "--json")...)
+}
+
 // oneTick runs this program for a tick, and checks how many parts it had.
 func (p *processes) oneTick(parts int, arguments ...string) time.Duration {
-	self, err := os.Executable()
-	if err != nil {
-		p.fail(err)
-	}
-	taken, output := p.time(self, append([]string{"run", "--ticks", "1", "--json", "--workers", fmt.Sprint(p.workers)}, arguments...)...)
+	taken, output := p.self(append([]string{"run", "--ticks", "1", "--workers", fmt.Sprint(p.workers)}, arguments...)...)
 	var summary struct{ Ticks, Parts int }
 	if err := json.Unmarshal(output, &summary); err != nil || summary.Ticks != 1 || summary.Parts != parts {
 		p.fail(fmt.Errorf("the run reports %+v, and the archive has %d parts", summary, parts))
@@ -62,27 +65,19 @@ func (p *processes) oneTick(parts int, arguments ...string) time.Duration {
 	return taken
 }
 
-func load(s *session) ([]result, error) {
-	archive, parts, err := s.bigArchive()
-	if err != nil {
-		return nil, err
+// fresh returns a path in the session's folder at which there is nothing.
+func (p *processes) fresh(name string) string {
+	path, err := p.scratch(name)
+	if p.fail(err); err == nil {
+		p.fail(os.RemoveAll(path))
 	}
-	p := &processes{session: s}
-	times := s.race(processRounds, func() time.Duration { return p.oneTick(parts, "--ephemeral", "--", archive) }, p.gunzip(archive))
-	return []result{{Case: fmt.Sprintf("process, %d prims", parts), Value: times[0] / 1e6, Baseline: times[1] / 1e6, Unit: "ms"}}, p.err
+	return path
 }
 
-// bigArchive returns the archive that was asked for, or else generates one.
-func (s *session) bigArchive() (path string, parts int, err error) {
-	if s.archive == "" {
-		if s.archive, err = s.scratch("big.oar"); err == nil {
-			err = writeArchive(s.archive, s.scaled(100_000))
-		}
-		return s.archive, s.scaled(100_000), err
+func (p *processes) size(path string) float64 {
+	info, err := os.Stat(path)
+	if p.fail(err); err != nil {
+		return 0
 	}
-	_, err = oar.Read(s.ctx, s.archive, oar.Handler{Linkset: func(_ *oar.Region, l *linkset.Linkset) error {
-		parts += len(l.Parts)
-		return nil
-	}})
-	return s.archive, parts, err
+	return float64(info.Size())
 }

@@ -1,6 +1,7 @@
 package benchmarks
 
 import (
+	"os"
 	"syscall"
 	"time"
 )
@@ -18,3 +19,8 @@ func processorTime() (time.Duration, error) {
 	}
 	return span(kernel) + span(user), err
 }
+
+func forgetOwnPeak() {}
+
+// peakResident is not known once a process has ended.
+func peakResident(*os.ProcessState) float64 { return 0 }

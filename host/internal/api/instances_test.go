@@ -1,0 +1,84 @@
+package api
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+const dungeon = `{"values":{"instance":{"size":512,"ground":5,"objects":[{"template":"box","overrides":{"world":{"name":"altar","position":[9,9,6]}}}]}}}`
+
+func (h *testHost) player() (path string) {
+	body := `{"template":"avatar","persistent":true,"spawn":true,"overrides":{"world.position":[10,20,22],"inventory.items":[{"template":"box","equipped":true}]}}`
+	return "/objects/" + h.want(201, "POST /regions/Home/objects", body).at("id")
+}
+
+func (h *testHost) enter(player, instance string) {
+	h.want(200, "POST "+player+"/move", `{"region":"`+instance+`","position":[1,2,7],"remember":true}`, "region", instance, "position", "[1,2,7]", "state", "spawned")
+}
+
+func TestAnObjectLoadsItsInstanceOrSaysThatItIsGone(t *testing.T) {
+	data := t.TempDir()
+	h := openHost(t, data)
+	h.want(200, "PUT /templates/dungeon", dungeon)
+	h.want(201, "POST /instances", `{"name":"Crypt","template":"dungeon","persistent":true}`, "size", "[512,512]")
+	h.want(201, "POST /instances", `{"name":"Twin","template":"dungeon","persistent":true}`)
+	altar := "/objects/" + h.want(200, "GET /regions/Crypt/search?name=altar", "").at("objects.0.id")
+	if twin := h.want(200, "GET /regions/Twin/search?name=altar", "").at("objects.0.id"); twin == idOf(altar) {
+		t.Error("two instances share an id")
+	}
+	h.want(409, "POST /regions/Home/unload", "")
+	h.want(204, "POST /regions/Crypt/unload", "")
+	h.close()
+
+	h = openHost(t, data)
+	h.want(200, "GET /regions", "", "regions.#", "1", "regions.0.name", "Home")
+	h.want(200, "GET /instances", "", "instances.0.loaded", "false", "instances.1.loaded", "true")
+	h.want(200, "POST "+altar+"/load", "", "region", "Crypt", "position", "[9,9,6]")
+	h.want(200, "GET /regions/Crypt/ground?at=400,400", "", "height", "5")
+	h.want(204, "DELETE /regions/Crypt", "")
+	if got := h.want(410, "POST "+altar+"/load", "").at("error"); !strings.Contains(got, `Crypt`) {
+		t.Errorf("error: %s", got)
+	}
+	if files, _ := filepath.Glob(filepath.Join(data, "regions", "*.db")); len(files) != 2 {
+		t.Errorf("region files: %v", files)
+	}
+}
+
+func TestPlayersOutliveTheirInstances(t *testing.T) {
+	for _, data := range []string{"", t.TempDir()} {
+		h := openHost(t, data)
+		player := h.player()
+		for _, name := range []string{"A", "B", "C"} {
+			h.want(201, "POST /instances", `{"name":"`+name+`"}`)
+			h.enter(player, name)
+		}
+		item := "/objects/" + h.want(200, "GET "+player, "", "namespaces.restore.points.#", "3").at("children.0")
+		h.want(200, "GET "+item, "", "region", "C", "state", "spawned", "position", "[1,2,7]")
+		h.want(200, "POST "+player+"/unload", "")
+
+		h.want(204, "DELETE /regions/B", "")
+		h.want(204, "POST /regions/C/unload", "") // it is not persistent, so this deletes it
+		h.want(200, "GET "+player, "", "region", "A", "namespaces.restore.points.#", "1")
+		h.want(200, "POST "+player+"/restore", "", "region", "Home", "position", "[10,20,22]", "namespaces.restore.points", "[]")
+
+		h.want(200, "PATCH "+player+"/properties", `{"restore.fallback":{"instance":"A","position":[3,3,30]}}`)
+		h.want(204, "DELETE /regions/Home", "")
+		h.want(200, "GET "+item, "", "region", "A", "position", "[3,3,30]")
+		h.want(409, "DELETE /regions/A", "")
+		h.want(200, "GET "+player, "", "region", "A")
+	}
+}
+
+func TestAnInstanceThatIsNotPersistentReturnsItsPlayersAtTheNextStart(t *testing.T) {
+	data := t.TempDir()
+	h := openHost(t, data)
+	player := h.player()
+	h.want(201, "POST /instances", `{"name":"Arena"}`, "persistent", "false")
+	h.enter(player, "Arena")
+	h.close()
+
+	h = openHost(t, data)
+	h.want(200, "GET /instances", "", "instances", "[]")
+	h.want(200, "GET "+player, "", "region", "Home", "position", "[10,20,22]", "children.#", "1")
+}
