@@ -14,19 +14,6 @@ import (
 	"github.com/heartland-sim/heartland/region/store"
 )
 
-// Contents is all that a region held between two beats. It never changes.
-type Contents struct {
-	// Tick is the last beat before it.
-	Tick uint64
-
-	region  archive.Region
-	land    archive.Land
-	owner   uuid.UUID
-	files   *fileSet
-	data    map[dataKey]string
-	objects []*linkset.Linkset
-}
-
 // capture copies objects in slices while a tracker notes which change meanwhile. One last
 // command takes those again and reads every pose, so the whole is of that moment.
 type capture struct {
@@ -56,7 +43,10 @@ func (r *Region) Capture(ctx context.Context) (contents *Contents, err error) {
 			err = c.readUnloaded(ctx)
 		}
 	}
-	return contents, err
+	if err != nil {
+		return nil, err
+	}
+	return contents, contents.complete()
 }
 
 func (c *capture) stopTracking() {
@@ -116,8 +106,8 @@ func (c *capture) readUnloaded(ctx context.Context) error {
 func (c *capture) finish(s *Scene) *Contents {
 	r := c.region
 	contents := &Contents{
-		Tick: s.Tick(), land: *r.estate.land, owner: s.EstateOwner(), files: r.estate.files, data: maps.Clone(r.data),
-		objects: make([]*linkset.Linkset, 0, len(c.objects)),
+		Tick: s.Tick(), clock: r.clock, land: *r.estate.land, owner: s.EstateOwner(), files: r.estate.files, data: maps.Clone(r.data),
+		objects: make([]captured, 0, len(c.objects)), untouched: len(r.estate.stored)+len(r.estate.tiles)+len(c.objects) == 0,
 		region: archive.Region{
 			ID: r.config.ID, Name: r.config.Name, SizeX: r.config.SizeX, SizeY: r.config.SizeY,
 			CellX: r.config.CellX, CellY: r.config.CellY, Extra: r.estate.land.RegionExtra,
@@ -134,7 +124,7 @@ func (c *capture) finish(s *Scene) *Contents {
 		} else {
 			setRow(l, o.headerRow(true))
 		}
-		contents.objects = append(contents.objects, l)
+		contents.objects = append(contents.objects, captured{Linkset: l, number: o.Number(), unloaded: !o.Loaded(), persistent: o.Persistent()})
 	}
 	return contents
 }

@@ -127,9 +127,13 @@ func (s *Scene) SetSettings(settings archive.Settings) error {
 	return s.editLand(func(land *archive.Land) { land.Settings = &settings })
 }
 
-// EstateOwner is the user who owns the region: the owner of its first parcel, unless set.
+// EstateOwner is the user who owns the region: unless set, the first that owns a parcel.
 func (s *Scene) EstateOwner() uuid.UUID {
-	return cmp.Or(s.owner().estate.owner, s.region.estate.land.Parcels[0].OwnerID)
+	owner := s.owner().estate.owner
+	for _, parcel := range s.Parcels() {
+		owner = cmp.Or(owner, parcel.OwnerID)
+	}
+	return owner
 }
 
 // SetEstateOwner changes the estate owner.

@@ -9,14 +9,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/google/uuid"
-
 	"github.com/heartland-sim/heartland/formats/archive"
 	"github.com/heartland-sim/heartland/formats/linkset"
 	"github.com/heartland-sim/heartland/formats/property"
 )
 
-// ExportOptions says what an export holds. The zero value is everything.
+// ExportOptions says what an export holds. The zero value is everything but the avatars,
+// players and temporary objects that are not persistent, which go only if picked by id.
 type ExportOptions struct {
 	// Selection picks objects, which bring their descendants. Unless it picks all, the
 	// export has no land, and only the assets that those objects need.
@@ -55,6 +54,11 @@ type export struct {
 func Export(ctx context.Context, regions []*Contents, options ExportOptions, create func(*archive.Manifest) (*archive.Writer, error)) (_ *ExportReport, err error) {
 	if len(regions) == 0 {
 		return nil, failure(ErrNotFound, "there is no region to export")
+	}
+	for _, id := range options.Selection.IDs {
+		if !slices.ContainsFunc(regions, func(c *Contents) bool { return c.has(id) }) {
+			return nil, failure(ErrNotFound, "there is no object %s to export", id)
+		}
 	}
 	regions = slices.SortedStableFunc(slices.Values(regions), func(a, b *Contents) int {
 		return cmp.Or(a.region.CellY-b.region.CellY, a.region.CellX-b.region.CellX)
@@ -115,7 +119,7 @@ func (x *export) planObjects(contents *Contents, place *archive.Region) ([]*link
 	var objects []*linkset.Linkset
 	for i := 0; i < len(picked) && err == nil; i++ {
 		l, keep := picked[i], true
-		if save.Publish || save.Home != "" {
+		if save.Publish || save.Home != "" || save.Require != 0 { // each rewrites the parts, which the region shares
 			l = l.Clone()
 		}
 		if keep, err = save.Linkset(l); !keep {
@@ -127,34 +131,6 @@ func (x *export) planObjects(contents *Contents, place *archive.Region) ([]*link
 		x.report.Parts += len(l.Parts)
 	}
 	return objects, err
-}
-
-// pick returns the selected objects and their descendants, in order of id.
-func (c *Contents) pick(selection Selection) (picked []*linkset.Linkset, err error) {
-	all := slices.SortedFunc(slices.Values(c.objects), func(a, b *linkset.Linkset) int { return compareIDs(a.ID, b.ID) })
-	if selection.All() {
-		return all, nil
-	}
-	matches, err := selection.matcher(c.land.Parcels, c.region.SizeX)
-	if err != nil {
-		return nil, err
-	}
-	children, chosen := map[uuid.UUID][]uuid.UUID{}, map[uuid.UUID]bool{}
-	var queue []uuid.UUID
-	for _, l := range all {
-		_, saved, _ := decodeRows(l) // the region wrote them
-		children[saved.Parent.ID()] = append(children[saved.Parent.ID()], l.ID)
-		// An item's own position means nothing: it goes where its holder does.
-		if matches(l) && (!saved.Held || len(selection.IDs) > 0) {
-			queue = append(queue, l.ID)
-		}
-	}
-	for ; len(queue) > 0; queue = queue[1:] {
-		if id := queue[0]; !chosen[id] {
-			chosen[id], queue = true, append(queue, children[id]...)
-		}
-	}
-	return slices.DeleteFunc(all, func(l *linkset.Linkset) bool { return !chosen[l.ID] }), nil
 }
 
 func (x *export) planFiles(contents *Contents, place *archive.Region, objects []*linkset.Linkset) (steps []func() error, err error) {

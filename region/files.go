@@ -43,9 +43,11 @@ func (f file) asset() archive.Asset {
 	return archive.Asset{ID: f.ID, Type: f.Type, Suffix: f.Suffix, Size: f.Size}
 }
 
+func (f file) entryKey() string { return fmt.Sprint(f.Shared, "/", f.Name) }
+
 func (f file) value() store.Value {
 	if f.Name != "" {
-		return store.Value{Space: entrySpace, Key: fmt.Sprint(f.Shared, "/", f.Name), Data: encodeStruct(f)}
+		return store.Value{Space: entrySpace, Key: f.entryKey(), Data: encodeStruct(f)}
 	}
 	return store.Value{Space: assetSpace, Key: f.ID.String() + "_" + f.Suffix, Data: encodeStruct(f)}
 }
@@ -68,7 +70,7 @@ func (s *fileSet) clone() *fileSet {
 
 func (s *fileSet) add(f file) {
 	if f.Name != "" {
-		s.entries[fmt.Sprint(f.Shared, "/", f.Name)] = f
+		s.entries[f.entryKey()] = f
 		return
 	}
 	sameType := func(other file) bool { return other.Suffix == f.Suffix }
@@ -78,6 +80,14 @@ func (s *fileSet) add(f file) {
 func (s *fileSet) assetIDs() []uuid.UUID { return slices.SortedFunc(maps.Keys(s.assets), compareIDs) }
 
 func compareIDs(a, b uuid.UUID) int { return bytes.Compare(a[:], b[:]) }
+
+// hashOf is that of what open reads, or nil.
+func (s *fileSet) hashOf(id uuid.UUID) []byte {
+	if len(s.assets[id]) == 0 {
+		return nil
+	}
+	return s.assets[id][0].Hash
+}
 
 // open is an [archive.OpenAsset].
 func (s *fileSet) open(id uuid.UUID) (archive.Asset, io.ReadCloser, error) {

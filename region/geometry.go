@@ -1,7 +1,7 @@
 package region
 
 import (
-	"io"
+	"bytes"
 	"slices"
 
 	"github.com/google/uuid"
@@ -18,6 +18,9 @@ type geometries struct {
 	numbers      map[geometryKey]uint32
 	entries      []geometryEntry
 	free, unused []uint32
+	builds       int
+	// faulty is the assets that have had their warning.
+	faulty map[uuid.UUID]bool
 }
 
 type geometryKey struct {
@@ -28,8 +31,8 @@ type geometryKey struct {
 type geometryEntry struct {
 	geometryKey
 	parts int
-	// standIn says that its asset was missing or broken when it was built.
-	standIn bool
+	// latest is the number of the last build that it was part of, or 0 if it has never been wanted.
+	latest int
 }
 
 func (g *geometries) shapeOf(p *linkset.Part) component.Shape {
@@ -58,7 +61,7 @@ func (g *geometries) number(key geometryKey) uint32 {
 	number, known := g.numbers[key]
 	if !known {
 		if g.numbers == nil {
-			g.numbers = map[geometryKey]uint32{}
+			g.numbers, g.faulty = map[geometryKey]uint32{}, map[uuid.UUID]bool{}
 		}
 		if len(g.free) == 0 {
 			g.free, g.entries = append(g.free, uint32(len(g.entries))), append(g.entries, geometryEntry{})
@@ -97,11 +100,12 @@ func (g *geometries) buildWanted(r *Region) {
 	}
 }
 
-// retryStandIns builds again the shapes whose assets may have come since.
-func (g *geometries) retryStandIns(r *Region) {
+// rebuildFrom builds again the shapes whose assets have come or changed since the region had other files.
+func (g *geometries) rebuildFrom(r *Region, before *fileSet) {
 	var numbers []uint32
 	for number, entry := range g.entries {
-		if entry.standIn {
+		if asset := entry.Asset(); entry.latest > 0 && !bytes.Equal(before.hashOf(asset), r.estate.files.hashOf(asset)) {
+			delete(g.faulty, asset)
 			numbers = append(numbers, uint32(number))
 		}
 	}
@@ -111,13 +115,10 @@ func (g *geometries) retryStandIns(r *Region) {
 }
 
 func (g *geometries) build(r *Region, numbers []uint32) {
-	keys, files := make([]geometryKey, len(numbers)), r.estate.files
+	g.builds++
+	keys, serial, open := make([]geometryKey, len(numbers)), g.builds, r.scene.Assets().Content
 	for i, number := range numbers {
-		keys[i] = g.entries[number].geometryKey
-	}
-	open := func(id uuid.UUID) (io.ReadCloser, error) {
-		_, content, err := files.open(id)
-		return content, err
+		keys[i], g.entries[number].latest = g.entries[number].geometryKey, serial
 	}
 	r.background(func() func() {
 		built, faults := make([]*collision.Geometry, len(keys)), make([]error, len(keys))
@@ -128,12 +129,12 @@ func (g *geometries) build(r *Region, numbers []uint32) {
 		}
 		return func() {
 			for i, number := range numbers {
-				// The number may have gone to another shape meanwhile.
-				if entry := &g.entries[number]; entry.geometryKey == keys[i] && entry.parts >= 0 {
-					if faults[i] != nil && !entry.standIn {
-						r.warn("a stand-in takes the place of a shape", "asset", keys[i].Asset(), "cause", faults[i])
+				// The number may have gone to another shape meanwhile, or a later build have begun.
+				if asset := keys[i].Asset(); g.entries[number].latest == serial {
+					if faults[i] != nil && !g.faulty[asset] {
+						g.faulty[asset] = true
+						r.warn("a stand-in takes the place of a shape", "asset", asset, "cause", faults[i])
 					}
-					entry.standIn = faults[i] != nil
 					r.collision.Provide(number, built[i])
 				}
 			}

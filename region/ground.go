@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/heartland-sim/heartland/formats/terrain"
@@ -102,12 +103,13 @@ func (s *Scene) SetHeights(x, y, width int, heights []float32) error {
 	if err := r.collision.SetHeights(x, y, width, depth, heights); err != nil {
 		return r.physicsFault(err)
 	}
-	all := r.collision.Heights()
 	for south := y / tileSide * tileSide; south < y+depth; south += tileSide {
 		for west := x / tileSide * tileSide; west < x+width; west += tileSide {
-			var data []byte
-			for row := range tileSide {
-				data, _ = binary.Append(data, binary.LittleEndian, all[(south+row)*sizeX+west:][:tileSide]) // floats always encode
+			// Sample by sample: asking for all the heights would have the next edit copy them.
+			data := make([]byte, 0, 4*tileSide*tileSide)
+			for i := range tileSide * tileSide {
+				height := r.collision.GroundHeight(float32(west+i%tileSide), float32(south+i/tileSide))
+				data = binary.LittleEndian.AppendUint32(data, math.Float32bits(height))
 			}
 			r.estate.tiles[tile{west, south}] = nil
 			r.saver.putValue(tileSpace, tile{west, south}.key(), string(data))

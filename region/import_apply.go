@@ -89,7 +89,7 @@ func (p *Import) Apply(progress func(done, total int64)) error {
 		switchLand()
 		p.takeData(s)
 		r.estate.files = p.files
-		if r.geometries.retryStandIns(r); r.saver.db != nil {
+		if r.geometries.rebuildFrom(r, p.before.files); r.saver.db != nil {
 			r.saver.batch.Values = append(r.saver.batch.Values, values...)
 			if len(p.objects) > 0 {
 				r.saver.batch.SwitchOn = append(r.saver.batch.SwitchOn, p.span)
@@ -119,20 +119,40 @@ func (p *Import) Apply(progress func(done, total int64)) error {
 			progress(p.adoption.progress())
 		}
 	}
+	if err == nil {
+		err = p.unloadAgain(ctx)
+	}
 	if err != nil {
+		return err
+	}
+	if err := written(ctx); err != nil {
+		return err
+	}
+	// Arriving changes things too, such as a name that was in use.
+	if err := r.patiently(ctx, func(*Scene) error { written = r.saver.commit(r); return nil }); err != nil {
 		return err
 	}
 	return written(ctx)
 }
 
+func (p *Import) unloadAgain(ctx context.Context) error {
+	for ids := range slices.Chunk(p.unloaded, sliceParts/20) {
+		err := p.region.patiently(ctx, func(*Scene) error {
+			for _, id := range ids {
+				_ = p.region.lookUp(id).Unload() // an item goes with its holder, and what is in use stays loaded
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // condemn takes the replaced objects out of the store at once. They leave memory in slices.
 func (p *Import) condemn() (leaving []Object) {
 	r := p.region
-	for _, player := range r.scene.Players() {
-		if len(p.replaced) > 0 && !player.Parent().IsZero() && !p.before.kept[player.Parent().id] {
-			_ = player.SetParent(Object{}) // it is loaded
-		}
-	}
 	for _, id := range p.replaced {
 		o := r.lookUp(id)
 		if o.IsZero() {
@@ -140,15 +160,19 @@ func (p *Import) condemn() (leaving []Object) {
 		}
 		// A child that is not itself replaced stays.
 		for _, child := range o.Children() {
-			if _, replaced := slices.BinarySearchFunc(p.replaced, child.id, compareIDs); !replaced && !child.header().held {
+			if _, replaced := slices.BinarySearchFunc(p.replaced, child.id, compareIDs); !replaced && (!child.header().held || p.kept[child.id]) {
+				child.setHeld(false, false)
 				child.attachTo(Object{})
 			}
 		}
+		leaving = append(leaving, o)
+	}
+	// Only now, when no family has a member that stays.
+	for _, o := range leaving {
 		for _, member := range o.Family() {
 			r.saver.erase(member)
 			setTag(r.persistent, member.entity, false)
 		}
-		leaving = append(leaving, o)
 	}
 	return leaving
 }
@@ -161,10 +185,12 @@ func (p *Import) prepareLand() (switchLand func(), err error) {
 	}
 	withTerrain := slices.Contains(taken, "terrain")
 	var heights []float32
-	blobs, err := blobsWithoutTerrain(*p.land)
+	var blobs map[string][]byte
 	if withTerrain {
 		heights = groundOf(r.config, p.land.Terrain)
 		blobs, err = p.land.Blobs()
+	} else {
+		blobs, err = blobsWithoutTerrain(*p.land)
 	}
 	return func() {
 		if withTerrain {

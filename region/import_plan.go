@@ -3,8 +3,8 @@ package region
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/go-gl/mathgl/mgl32"
@@ -25,6 +25,7 @@ type ImportOptions struct {
 	// Source is one of the cargo's regions. It is nil for an inventory.
 	Source *archive.Region
 	// Replace deletes every object but players and what they hold, and takes the land.
+	// With a terrain file it replaces only the terrain.
 	Replace bool
 	// Item is the path, name or id of the inventory item to rez, and At is where.
 	Item string
@@ -62,10 +63,14 @@ type Import struct {
 	region  *Region
 	cargo   *Cargo
 	options ImportOptions
-	before  survey
+	before  *Contents
+	// kept is the players and their descendants, which no import replaces.
+	kept map[uuid.UUID]bool
 
 	objects  []*linkset.Linkset
 	replaced []uuid.UUID
+	// unloaded is the objects that were so when they were exported.
+	unloaded []uuid.UUID
 	land     *archive.Land
 	files    *fileSet
 	newFiles []file
@@ -74,38 +79,20 @@ type Import struct {
 	adoption *adoption
 }
 
-// survey is what an import needs to know of its region.
-type survey struct {
-	land      archive.Land
-	files     *fileSet
-	untouched bool
-	// kept is the players and their descendants.
-	kept map[uuid.UUID]bool
-}
-
-func (s *Scene) survey() survey {
-	r := s.owner()
-	found := survey{land: *r.estate.land, files: r.estate.files, kept: map[uuid.UUID]bool{}}
-	found.land.Terrain = s.Terrain()
-	found.untouched = len(r.estate.stored)+len(r.estate.tiles)+len(r.directory.byKey) == 0
-	for _, player := range s.Players() {
-		for _, member := range player.Family() {
-			found.kept[member.id] = true
-		}
-	}
-	return found
-}
-
 // PlanImport works out what importing a cargo would do. It uses up the cargo's objects for
 // that source. The region must be running, and take no other import until this one is done.
 func (r *Region) PlanImport(ctx context.Context, cargo *Cargo, options ImportOptions) (_ *Import, err error) {
 	p := &Import{region: r, cargo: cargo, options: options, Report: ImportReport{Region: r.Name(), LandTaken: []string{}, LandSkipped: []string{}}}
-	if options.Replace && cargo.options.Merge {
+	switch {
+	case options.Replace && cargo.options.Merge:
 		return nil, badValue("replace", "cannot go with merge")
+	case options.Source == nil && (options.Replace || cargo.options.Merge || cargo.options.Active()):
+		return nil, badValue("item", "is always added as new, at one point: it takes no replace, merge or placement option")
 	}
-	if err := r.patiently(ctx, func(s *Scene) error { p.before = s.survey(); return nil }); err != nil {
+	if p.before, err = r.Capture(ctx); err != nil {
 		return nil, err
 	}
+	p.kept = p.before.families(func(o captured) bool { return o.player })
 	assets := cargo.shared
 	if options.Source == nil {
 		p.objects, assets, err = cargo.rez(options.Item, options.At)
@@ -139,9 +126,8 @@ func (p *Import) place() error {
 	if load.NoObjects {
 		p.Report.Skipped = len(all)
 	} else {
-		count := len(all)
-		p.objects = slices.DeleteFunc(all, func(l *linkset.Linkset) bool { return !placer.Linkset(l) })
-		p.Report.Cropped = count - len(p.objects)
+		p.objects = placeObjects(placer, all)
+		p.Report.Cropped = len(all) - len(p.objects)
 	}
 
 	incoming, existing := p.cargo.lands[p.options.Source], p.before.land
@@ -152,7 +138,10 @@ func (p *Import) place() error {
 	if p.before.untouched {
 		existing.Terrain = nil
 	}
-	p.land = load.Land(placer, incoming, &existing)
+	if p.land = load.Land(placer, incoming, &existing); incoming.Settings == nil && !p.before.untouched {
+		// Loose objects or a terrain say nothing of the region that they join.
+		p.land.ManifestExtra, p.land.RegionExtra = existing.ManifestExtra, existing.RegionExtra
+	}
 	for _, part := range []struct {
 		name           string
 		offered, taken bool
@@ -168,6 +157,29 @@ func (p *Import) place() error {
 		}
 	}
 	return nil
+}
+
+// placeObjects returns those that are not cropped. An item shares the fate of its holder.
+func placeObjects(placer *archive.Placer, all []*linkset.Linkset) []*linkset.Linkset {
+	var outside []uuid.UUID
+	var inside []*linkset.Linkset
+	items := map[uuid.UUID][]uuid.UUID{}
+	for _, l := range all {
+		if !placer.Linkset(l) {
+			outside = append(outside, l.ID)
+			continue
+		}
+		inside = append(inside, l)
+		if _, saved, _ := decodeRows(l); saved.Held { // planObjects reports a damaged row
+			items[saved.Parent.ID()] = append(items[saved.Parent.ID()], l.ID)
+		}
+	}
+	var stranded []uuid.UUID
+	for _, id := range outside {
+		stranded = append(stranded, items[id]...)
+	}
+	cropped := withDescendants(stranded, items)
+	return slices.DeleteFunc(inside, func(l *linkset.Linkset) bool { return cropped[l.ID] })
 }
 
 func (p *Import) planFiles(assets *fileSet) {
@@ -187,31 +199,43 @@ func (p *Import) planFiles(assets *fileSet) {
 	}
 }
 
-func (p *Import) planObjects() error {
-	r, load := p.region, p.cargo.options
-	leaving := map[uuid.UUID]bool{}
-	if p.options.Replace && !load.NoObjects {
-		for _, id := range r.IDs() {
-			leaving[id] = !p.before.kept[id]
+// planLeaving decides which objects make way, and passes over the incoming ones that cannot come.
+func (p *Import) planLeaving() (leaving map[uuid.UUID]bool) {
+	load, count := p.cargo.options, len(p.objects)
+	leaving = map[uuid.UUID]bool{}
+	if p.options.Replace && !load.NoObjects && p.cargo.Manifest.Kind != archive.KindTerrain {
+		for _, o := range p.before.objects {
+			leaving[o.ID] = !p.kept[o.ID]
 		}
 	}
-	if count := len(p.objects); load.Merge {
-		p.objects = slices.DeleteFunc(p.objects, func(l *linkset.Linkset) bool {
-			leaving[l.ID] = r.Has(l.ID) && load.MergeReplaceObjects && !p.before.kept[l.ID]
-			return r.Has(l.ID) && !leaving[l.ID]
-		})
-		p.Report.Skipped += count - len(p.objects)
-	}
+	p.objects = slices.DeleteFunc(p.objects, func(l *linkset.Linkset) bool {
+		known := p.region.Has(l.ID)
+		if load.Merge && load.MergeReplaceObjects {
+			leaving[l.ID] = known && !p.kept[l.ID]
+		}
+		return known && (load.Merge && !leaving[l.ID] || p.options.Replace && p.kept[l.ID])
+	})
+	p.Report.Skipped += count - len(p.objects)
 	maps.DeleteFunc(leaving, func(_ uuid.UUID, leaves bool) bool { return !leaves })
-	p.replaced = slices.SortedFunc(maps.Keys(leaving), compareIDs)
+	return leaving
+}
 
+func (p *Import) planObjects() error {
+	leaving, linked := p.planLeaving(), map[uuid.UUID]bool{}
+	p.replaced = slices.SortedFunc(maps.Keys(leaving), compareIDs)
+	for _, o := range p.before.objects {
+		for i := 1; i < len(o.Parts) && !leaving[o.ID]; i++ {
+			linked[o.Parts[i].ID] = true
+		}
+	}
 	// By id, so that the order of an archive's entries changes nothing.
 	slices.SortStableFunc(p.objects, func(a, b *linkset.Linkset) int { return compareIDs(a.ID, b.ID) })
 	if err := p.resolveClashes(func(id uuid.UUID) bool {
-		return r.Has(id) && !leaving[id] || p.options.Elsewhere != nil && p.options.Elsewhere(id)
+		return p.region.Has(id) && !leaving[id] || linked[id] || p.options.Elsewhere != nil && p.options.Elsewhere(id)
 	}); err != nil {
 		return err
 	}
+	p.orderArrivals()
 	namespaces := map[string]bool{}
 	for _, l := range p.objects {
 		if _, fault := simulable(l); fault != "" {
@@ -225,61 +249,32 @@ func (p *Import) planObjects() error {
 		}
 		p.Report.Parts += len(l.Parts)
 	}
-	if len(namespaces) > MaxImportedNamespaces {
-		return badValue("", "the archive has %d namespaces, and the limit is %d", len(namespaces), MaxImportedNamespaces)
+	if len(namespaces) > maxImportedNamespaces {
+		return badValue("", "the archive has %d namespaces, and the limit is %d", len(namespaces), maxImportedNamespaces)
 	}
 	p.Report.Added, p.Report.Replaced = len(p.objects), len(p.replaced)
 	return nil
 }
 
-// MaxImportedNamespaces is how many different namespaces one import may bring.
-const MaxImportedNamespaces = 1024
+// maxImportedNamespaces is how many different namespaces one import may bring.
+const maxImportedNamespaces = 1024
 
-// resolveClashes gives new ids to each object whose own is in use, and has references follow.
-func (p *Import) resolveClashes(taken func(uuid.UUID) bool) error {
-	given, moved := map[uuid.UUID]bool{}, map[uuid.UUID]uuid.UUID{}
-	// New ids are derived, so that a run repeats.
-	fresh := func(old uuid.UUID, salt int) uuid.UUID {
-		for id := uuid.NewSHA1(old, fmt.Append(p.region.config.ID[:], salt)); ; id = uuid.NewSHA1(id, nil) {
-			if !taken(id) && !given[id] {
-				return id
-			}
+// orderArrivals keeps each parent's children in their order. What can fall comes last, since
+// beats run between the slices and its floor must be there first.
+func (p *Import) orderArrivals() {
+	ranks := map[*linkset.Linkset]int{}
+	for _, l := range p.objects {
+		var portable portableHeader
+		header := rowOf(l, headerName)
+		_ = property.UnmarshalLenient(header, &portable) // without it, the order is by id
+		if portable.Unloaded && !p.options.Transient {
+			p.unloaded = append(p.unloaded, l.ID)
+		}
+		if header["parent"] != nil {
+			ranks[l] = portable.Order
+		} else if l.Physical() || len(rowOf(l, avatarName)) > 0 {
+			ranks[l] = math.MaxInt
 		}
 	}
-	for i, l := range p.objects {
-		// A twin in the archive itself is not what references mean.
-		twin := l.ID == uuid.Nil || given[l.ID]
-		if given[l.ID] = true; !twin && !taken(l.ID) && p.options.Source != nil {
-			continue
-		}
-		p.Report.NewIDs++
-		old := l.ID
-		l.ID = fresh(old, i)
-		if given[l.ID] = true; !twin {
-			moved[old] = l.ID
-		}
-		for at := range l.Parts {
-			was := l.Parts[at].ID
-			if l.Parts[at].ID = l.ID; at > 0 {
-				l.Parts[at].ID = uuid.NewSHA1(l.ID, fmt.Append(nil, at))
-			}
-			if !twin && was != uuid.Nil {
-				moved[was] = l.Parts[at].ID
-			}
-		}
-	}
-	for i := 0; i < len(p.objects) && len(moved) > 0; i++ {
-		if err := p.objects[i].RemapIDs(moved); err != nil {
-			return property.At("", err)
-		}
-	}
-	if slices.Contains(p.Report.LandTaken, "settings") && moved[p.land.Settings.TelehubObject] != uuid.Nil {
-		p.land.Settings.TelehubObject = moved[p.land.Settings.TelehubObject]
-	}
-	for _, values := range p.cargo.data[p.options.Source] {
-		for key, value := range values {
-			values[key] = property.MapRefs(value, func(ref property.Ref) property.Ref { return property.Ref(cmp.Or(moved[ref.ID()], ref.ID())) })
-		}
-	}
-	return nil
+	slices.SortStableFunc(p.objects, func(a, b *linkset.Linkset) int { return cmp.Compare(ranks[a], ranks[b]) })
 }

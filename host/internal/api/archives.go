@@ -8,7 +8,6 @@ import (
 	"io"
 	"net/http"
 	"os"
-	"path/filepath"
 	"regexp"
 	"strconv"
 	"time"
@@ -19,16 +18,6 @@ import (
 
 // ReportHeader carries an export's report, as JSON, beside the file.
 const ReportHeader = "Heartland-Report"
-
-// inScratch gives a function the path of a file in a folder that is removed afterwards.
-func inScratch(name string, use func(path string) (any, error)) (any, error) {
-	folder, err := os.MkdirTemp("", "heartland-transfer-")
-	if err != nil {
-		return nil, err
-	}
-	result, err := use(filepath.Join(folder, name))
-	return result, errors.Join(err, os.RemoveAll(folder))
-}
 
 // steady renews a deadline before each read, so that only a stalled transfer times out.
 type steady struct {
@@ -49,19 +38,22 @@ func importArchive(c *call) (any, error) {
 	}
 	// A terrain file has no header, so only its extension says what it is.
 	extension := regexp.MustCompile(`\.\w{1,8}$`).FindString(request.Name)
-	return inScratch("upload"+extension, func(path string) (any, error) {
+	var result *hosting.ImportResult
+	err := c.host.InScratch("upload"+extension, func(path string) error {
 		file, err := os.Create(path)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		control := http.NewResponseController(c.writer)
 		_, err = io.Copy(file, steady{http.MaxBytesReader(c.writer, c.Body, maxArchiveSize), control.SetReadDeadline})
 		_ = control.SetReadDeadline(time.Time{})
 		if err := errors.Join(err, file.Close()); err != nil {
-			return nil, fmt.Errorf("the upload failed: %w", err)
+			return fmt.Errorf("the upload failed: %w", err)
 		}
-		return c.host.Import(c.Context(), path, request)
+		result, err = c.host.Import(c.Context(), path, request)
+		return err
 	})
+	return result, err
 }
 
 func exportArchive(c *call) (any, error) {
@@ -75,12 +67,12 @@ func exportArchive(c *call) (any, error) {
 	if !regexp.MustCompile(`^\w{1,8}$`).MatchString(request.Format) {
 		return nil, badValue("format", "wants an extension, such as oar or hla")
 	}
-	return inScratch("export."+request.Format, func(path string) (any, error) {
+	return nil, c.host.InScratch("export."+request.Format, func(path string) error {
 		report, err := c.host.ExportFile(c.Context(), path, request.ExportRequest)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		return nil, c.sendFile(path, report)
+		return c.sendFile(path, report)
 	})
 }
 

@@ -89,6 +89,7 @@ func Open(ctx context.Context, config Config) (_ *Host, err error) {
 		return nil, err
 	}
 	h.blobs = h.folder.Blobs()
+	h.clearScratch()
 	if err := h.restore(ctx); err != nil {
 		return nil, errors.Join(err, h.Close())
 	}

@@ -71,7 +71,8 @@ func (q *ImportRequest) loadOptions() archive.LoadOptions {
 	return options
 }
 
-func (q *ImportRequest) progress(stage string) func(done, total int64) {
+// ProgressOf returns Progress for one stage, or nil.
+func (q *ImportRequest) ProgressOf(stage string) func(done, total int64) {
 	if q.Progress == nil {
 		return nil
 	}
@@ -82,7 +83,7 @@ func (q *ImportRequest) progress(stage string) func(done, total int64) {
 // been read, checked and staged; then each region's part happens whole.
 func (h *Host) Import(ctx context.Context, path string, request ImportRequest) (result *ImportResult, err error) {
 	request.Name = cmp.Or(request.Name, path)
-	cargo, err := region.ReadCargo(ctx, path, h.blobs, request.loadOptions(), request.progress("Reading"))
+	cargo, err := region.ReadCargo(ctx, path, h.blobs, request.loadOptions(), request.ProgressOf("Reading"))
 	if fault := new(archive.Error); errors.As(err, &fault) {
 		fault.File = request.Name
 	}
@@ -193,7 +194,7 @@ func (h *Host) importInto(ctx context.Context, cargo *region.Cargo, targets []*r
 	}
 	for len(plans) > 0 && err == nil {
 		plan := plans[0]
-		plans, err = plans[1:], plan.Apply(q.progress("Placing"))
+		plans, err = plans[1:], plan.Apply(q.ProgressOf("Placing"))
 	}
 	return err
 }

@@ -32,7 +32,9 @@ type counted struct {
 func (c *counted) Read(into []byte) (int, error) {
 	count, err := c.Reader.Read(into)
 	c.done += int64(count)
-	c.progress(c.done, c.total)
+	if c.progress != nil {
+		c.progress(c.done, c.total)
+	}
 	return count, err
 }
 
@@ -48,7 +50,7 @@ func (c *Client) Import(ctx context.Context, path string, request hosting.Import
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, content.Close()) }()
-	body := &counted{Reader: content, total: size, progress: func(done, total int64) { request.Progress("Sending", done, total) }}
+	body := &counted{Reader: content, total: size, progress: request.ProgressOf("Sending")}
 	response, err := c.Send(ctx, http.MethodPost, Path(url.Values{"options": {string(options)}}, "import"), body) //nolint:bodyclose // Decode does
 	if err != nil {
 		return nil, err
