@@ -2,6 +2,7 @@ package perception
 
 import (
 	"github.com/heartland-sim/heartland/ecs"
+	"github.com/heartland-sim/heartland/systems/component"
 	"github.com/heartland-sim/heartland/systems/internal/vec"
 )
 
@@ -62,7 +63,8 @@ type eye struct {
 type objectChange struct {
 	was, now outline
 	entity   ecs.Entity
-	id       int32
+	// row is its place in its table, while a scan has it in hand.
+	id, row int32
 }
 
 // anchorAfresh brings both anchors of an entity up to date, whatever happened to it.
@@ -79,26 +81,41 @@ func (s *System) anchorAfresh(e ecs.Entity) {
 }
 
 func (s *System) anchorObject(e ecs.Entity) {
-	id, _ := s.roster.find(e)
-	was := noOutline
-	if known := s.objects.Value(id); known != nil {
-		if known.pass == s.pass {
-			return
-		}
-		was = known.outline
-	}
 	c := s.tables
-	position, rotation, bounds := vec.From(*c.Position.Get(e)), vec.FromQuat(*c.Rotation.Get(e)), c.Bounds.Get(e)
+	change := objectChange{entity: e}
+	if !s.recall(&change) {
+		return
+	}
+	var tied leash
+	change.now, tied = anchorAt(vec.From(*c.Position.Get(e)), vec.FromQuat(*c.Rotation.Get(e)), c.Bounds.Get(e), c.Visibility.Get(e))
+	s.strays.objectLeash.Set(e, tied)
+	s.moveObject(&change)
+}
+
+// recall fills in an object's id and last anchor, unless it has been anchored in this run already.
+func (s *System) recall(change *objectChange) bool {
+	change.id, _ = s.roster.find(change.entity)
+	known := s.objects.Value(change.id)
+	if known == nil {
+		change.was = noOutline
+		return true
+	}
+	change.was = known.outline
+	return known.pass != s.pass
+}
+
+func anchorAt(position vec.V3, rotation vec.Quat, bounds *component.Bounds, visibility *float32) (outline, leash) {
 	centre, half := vec.From(bounds.Center), vec.From(bounds.Half)
 	now := outline{bounds: vec.Enclosing(position.Add(rotation.Rotate(centre)), rotation, half)}
-	if visibility := c.Visibility.Get(e); visibility != nil {
+	if visibility != nil {
 		now.visibility = max(*visibility, 0)
 	}
-	if tied := s.strays.objectLeash.Mut(e); tied != nil {
-		*tied = leashAt(position, rotation, centre.Abs().Add(half).Len())
-	}
-	s.objects.Put(id, now.extent(), object{now, e, s.pass})
-	s.objectChanges = append(s.objectChanges, objectChange{was, now, e, id})
+	return now, leashAt(position, rotation, centre.Abs().Add(half).Len())
+}
+
+func (s *System) moveObject(change *objectChange) {
+	s.objects.Put(change.id, change.now.extent(), object{change.now, change.entity, s.pass})
+	s.objectChanges = append(s.objectChanges, *change)
 }
 
 func (s *System) anchorEye(e ecs.Entity) {
@@ -141,7 +158,7 @@ func (s *System) drop(e ecs.Entity) {
 		return
 	}
 	s.roster.unlist(e)
-	s.objectChanges = append(s.objectChanges, objectChange{s.objects.Value(id).outline, noOutline, e, id})
+	s.objectChanges = append(s.objectChanges, objectChange{s.objects.Value(id).outline, noOutline, e, id, 0})
 	s.objects.Remove(id)
 	s.moveEye(id, e, noViewpoint)
 }

@@ -54,14 +54,13 @@ func New(tables *component.Tables, side int) *System {
 	s := &System{
 		tables:  tables,
 		spawned: ecs.NewFilter(w, placed),
-		strays:  newStrayFinder(tables, placed),
 		objects: grid.New[object](side),
 		eyes:    grid.New[eye](side),
 	}
 	s.edited = ecs.NewTracker(s.spawned, tables.Bounds, tables.Sight, tables.Visibility)
 	resting := ecs.NewFilter(w, placed, ecs.Without(tables.Kinematic, tables.Awake))
 	s.shifted = ecs.NewTracker(resting, tables.Position, tables.Rotation)
-	s.comparer = newComparer(s)
+	s.strays, s.comparer = newStrayFinder(s, placed), newComparer(s)
 	return s
 }
 
@@ -80,8 +79,8 @@ func (s *System) Run(tick *systems.Tick) (entities int) {
 	movers := s.strays.count()
 	s.objectChanges = slices.Grow(s.objectChanges, movers)
 	s.eyeChanges = slices.Grow(s.eyeChanges, s.strays.perceivers.Count())
-	s.strays.objects(tick.Workers, s.anchorObject)
-	s.strays.eyes(s.anchorEye)
+	s.strays.objects(tick.Workers)
+	s.strays.eyes()
 	s.comparer.run(tick.Workers)
 	s.settle()
 	return entities + movers

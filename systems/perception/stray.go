@@ -38,6 +38,7 @@ func leashAt(position vec.V3, rotation vec.Quat, radius float32) leash {
 // strayFinder finds the movers that have left their anchors. It is all that perception
 // does for each mover in each tick.
 type strayFinder struct {
+	system      *System
 	tables      *component.Tables
 	objectLeash *ecs.Component[leash]
 	eyeLeash    *ecs.Component[vec.V3]
@@ -46,13 +47,15 @@ type strayFinder struct {
 
 	table    *ecs.Table
 	split    lanes.Split
-	found    lanes.Lists[ecs.Entity]
+	leashes  []leash
+	found    lanes.Lists[objectChange]
 	scanLane func(lane, worker int)
 }
 
-func newStrayFinder(tables *component.Tables, placed ecs.Condition) *strayFinder {
-	w := tables.World
+func newStrayFinder(s *System, placed ecs.Condition) *strayFinder {
+	tables, w := s.tables, s.tables.World
 	f := &strayFinder{
+		system:      s,
 		tables:      tables,
 		objectLeash: ecs.Register[leash](w, "perception.object_leash"),
 		eyeLeash:    ecs.Register[vec.V3](w, "perception.eye_leash"),
@@ -76,42 +79,57 @@ func (f *strayFinder) attachLeashes() {
 
 func (f *strayFinder) count() int { return f.movers[0].Count() + f.movers[1].Count() }
 
-func (f *strayFinder) objects(workers *systems.Workers, strayed func(ecs.Entity)) {
+func (f *strayFinder) objects(workers *systems.Workers) {
 	for _, movers := range f.movers {
 		for t := range movers.Tables {
-			f.table, f.split = t, lanes.Of(t.Len(), strayGrain)
+			f.table, f.split, f.leashes = t, lanes.Of(t.Len(), strayGrain), f.objectLeash.Write(t)
 			workers.Each(f.split.Count(), f.scanLane)
 			for _, found := range f.found.Of(f.split) {
-				for _, e := range found {
-					strayed(e)
+				for i := range found {
+					f.system.moveObject(&found[i])
 				}
 			}
 		}
 	}
 }
 
+// scan works in three short loops, in which the cache misses of different rows overlap.
 func (f *strayFinder) scan(lane, _ int) {
+	c, entities := f.tables, f.table.Entities()
 	from, to := f.split.Rows(lane)
-	leashes := f.objectLeash.Read(f.table)[from:to]
-	positions := vec.View(f.tables.Position.Read(f.table))[from:to]
-	rotations := vec.ViewQuats(f.tables.Rotation.Read(f.table))[from:to]
-	entities := f.table.Entities()[from:to]
+	leashes, positions, rotations := f.leashes[:to], vec.View(c.Position.Read(f.table))[:to], vec.ViewQuats(c.Rotation.Read(f.table))[:to]
 	found := f.found.Take(lane, to-from)
-	for i := range leashes {
-		tied := &leashes[i]
-		strayed := positions[i].Sub(tied.position).LenSq() >= tied.lengthSq
+	for row := from; row < to; row++ {
+		tied := &leashes[row]
+		strayed := positions[row].Sub(tied.position).LenSq() >= tied.lengthSq
 		if tied.leastDotSq > 0 && !strayed {
-			dot := rotations[i].Dot(tied.rotation)
+			dot := rotations[row].Dot(tied.rotation)
 			strayed = dot*dot < tied.leastDotSq
 		}
 		if strayed {
-			found = append(found, entities[i])
+			found = append(found, objectChange{entity: entities[row], row: int32(row)})
 		}
 	}
-	f.found.Put(lane, found)
+	kept := 0
+	for i := range found {
+		if f.system.recall(&found[i]) {
+			found[kept] = found[i]
+			kept++
+		}
+	}
+	bounds, visibilities := c.Bounds.Read(f.table), c.Visibility.Read(f.table)
+	for i := range found[:kept] {
+		var visibility *float32
+		row := found[i].row
+		if visibilities != nil {
+			visibility = &visibilities[row]
+		}
+		found[i].now, leashes[row] = anchorAt(positions[row], rotations[row], &bounds[row], visibility)
+	}
+	f.found.Put(lane, found[:kept])
 }
 
-func (f *strayFinder) eyes(strayed func(ecs.Entity)) {
+func (f *strayFinder) eyes() {
 	c := f.tables
 	for t := range f.perceivers.Tables {
 		if !t.Has(c.Kinematic) && !t.Has(c.Awake) {
@@ -120,7 +138,7 @@ func (f *strayFinder) eyes(strayed func(ecs.Entity)) {
 		positions, sights := vec.View(c.Position.Read(t)), c.Sight.Read(t)
 		for i, anchor := range f.eyeLeash.Read(t) {
 			if length := eyeSlack(max(sights[i], 0)) * leashShare; positions[i].Sub(anchor).LenSq() >= length*length {
-				strayed(t.Entities()[i])
+				f.system.anchorEye(t.Entities()[i])
 			}
 		}
 	}
