@@ -67,7 +67,7 @@ func (o Object) SetVelocity(velocity mgl32.Vec3) error {
 }
 
 // Freeze makes the object static: not physical, not moving and off any path. It reports
-// whether that changed anything. It leaves avatars and equipped items alone.
+// whether that changed anything. It leaves avatars and equipped items alone, and a behaviour may move it again.
 func (o Object) Freeze() bool {
 	if !o.HasBody() {
 		return false

@@ -16,6 +16,9 @@ import (
 // MaxFrames is the most frames in a path that is set; imported ones may have more.
 const MaxFrames = 1024
 
+// maxElapsed is about 300 years. An archive may claim more, and a loop would overflow.
+const maxElapsed = 1e10
+
 // Frame is one stretch of a path: a move along the region's axes and a turn about the object's own.
 type Frame struct {
 	Move mgl32.Vec3
@@ -146,7 +149,7 @@ func fitMotion(m *keyframe.Motion, mostFrames int) error {
 			return property.At(fmt.Sprintf("frames[%d]", i), err)
 		}
 	}
-	return nil
+	return cmp.Or(CheckPosition(m.BasePosition), CheckPosition(m.SavedPosition), inRange("elapsed", 0, maxElapsed, m.Elapsed))
 }
 
 func (pathNamespace) stored(o Object) (property.Map, error) {
@@ -163,10 +166,11 @@ func (pathNamespace) stored(o Object) (property.Map, error) {
 func (pathNamespace) restore(o Object, values property.Map) {
 	var saved savedPath
 	restoreState(o, pathName, &saved, values)
+	saved.Elapsed = min(max(saved.Elapsed, 0), maxElapsed)
 	if imported := o.region.paths.Get(o.entity); saved.Motion == nil && imported != nil {
-		o.setPath(imported.motion, imported.source, saved.Running, max(saved.Elapsed, 0))
+		o.setPath(imported.motion, imported.source, saved.Running, saved.Elapsed)
 	} else if saved.Motion != nil && o.HasBody() && fitMotion(saved.Motion, keyframe.MaxFrames) == nil {
-		o.setPath(saved.Motion, "", saved.Running, max(saved.Elapsed, 0))
+		o.setPath(saved.Motion, "", saved.Running, saved.Elapsed)
 	}
 }
 

@@ -89,12 +89,16 @@ func (r *Region) followPaths() {
 // anchor shifts the path to the object if that is not where the path left it. Rounding is
 // let be, and so is corrected by the next beat and never adds up.
 func (p *pathState) anchor(position mgl32.Vec3, rotation mgl32.Quat) {
-	const slack = 0.02
-	if position.Sub(p.position).Len() < slack && mgl32.Abs(rotation.Dot(p.rotation)) > 1-slack*slack {
+	if samePose(position, p.position, rotation, p.rotation) {
 		return
 	}
 	onPath, turned, _ := p.motion.Pose(p.elapsed)
 	p.shift, p.turn = position.Sub(onPath), rotation.Mul(turned.Conjugate()).Normalize()
+}
+
+func samePose(a, b mgl32.Vec3, turnA, turnB mgl32.Quat) bool {
+	const slack = 0.02
+	return a.Sub(b).Len() < slack && mgl32.Abs(turnA.Dot(turnB)) > 1-slack*slack
 }
 
 func spinBetween(from, to mgl32.Quat, seconds float32) mgl32.Vec3 {
@@ -120,5 +124,9 @@ func (o Object) rewind(l *linkset.Linkset) {
 		thenAt, thenTurned, _ := state.motion.Pose(0)
 		nowAt, nowTurned, _ := state.motion.Pose(state.elapsed)
 		l.Position, l.Rotation = l.Position.Add(thenAt.Sub(nowAt)), l.Rotation.Mul(nowTurned.Conjugate()).Mul(thenTurned).Normalize()
+		// Unless it has been moved, it goes out as it came in, without the rounding.
+		if samePose(l.Position, content.Position, l.Rotation, content.Rotation) {
+			l.Position, l.Rotation = content.Position, content.Rotation
+		}
 	}
 }

@@ -68,9 +68,10 @@ func NewProbe(shape string, size, position mgl32.Vec3, rotation mgl32.Quat) (col
 	if !known {
 		return collision.Probe{}, badValue("shape", "choose from %s", choices(probeShapes))
 	}
+	badRotation := inRange("rotation", -maxCoordinate, maxCoordinate, rotation.W, rotation.V[0], rotation.V[1], rotation.V[2])
 	(&rangeCheck{repair: true}).rotation("", &rotation)
 	return collision.Probe{Kind: kind, Size: size, Position: position, Rotation: rotation},
-		cmp.Or(inRange("size", component.MinSize, component.MaxSize, size[:]...), CheckPosition(position))
+		cmp.Or(inRange("size", component.MinSize, component.MaxSize, size[:]...), CheckPosition(position), badRotation)
 }
 
 // Queries, pushes and masses return ErrNotReady while a shape that they need is being built.

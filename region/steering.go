@@ -16,6 +16,9 @@ const maxSpeed = 100
 // Steer sends the object towards a point, at no more than a speed and arriving no sooner
 // than a time. A body or a walking avatar is steered along the ground and left to gravity.
 func (o Object) Steer(target mgl32.Vec3, speed float32, soonest time.Duration) error {
+	if err := cmp.Or(o.embodied(), CheckPosition(target), inRange("speed", 0, maxRate, speed)); err != nil {
+		return err
+	}
 	course := target.Sub(o.Position())
 	grounded := o.grounded()
 	if grounded {
@@ -24,7 +27,7 @@ func (o Object) Steer(target mgl32.Vec3, speed float32, soonest time.Duration) e
 	if distance := course.Len(); distance > 0 {
 		course = course.Mul(min(speed/distance, 1/float32(max(soonest, o.region.period).Seconds())))
 	}
-	if o.Exists() && o.region.avatars.Has(o.entity) {
+	if o.region.avatars.Has(o.entity) {
 		return o.walkAt(course)
 	}
 	if grounded {
@@ -72,11 +75,23 @@ type WanderState struct {
 
 const steerInterval = 500 * time.Millisecond
 
+// steerAgain sets the timer for the next correction, and returns how far off that is.
+// A body needs one in every beat, or friction would stop it in between.
+func steerAgain(self Self) time.Duration {
+	interval := max(steerInterval, self.region.period)
+	if self.Spawned() && self.region.tables.Body.Has(self.entity) {
+		interval = self.region.period
+	}
+	self.After("steer", interval)
+	return interval
+}
+
 // Wander is the behaviour "wander": it walks to one random spot after another.
 var Wander = &Behaviour[WanderState]{
 	Name: "wander", Default: WanderState{Speed: 1.5, Radius: 20}, Destroy: halt[WanderState],
 	Check: func(w *WanderState) error {
-		return cmp.Or(inRange("speed", 0, maxSpeed, w.Speed), inRange("radius", 0, MaxSize, w.Radius))
+		return cmp.Or(inRange("speed", 0, maxSpeed, w.Speed), inRange("radius", 0, MaxSize, w.Radius),
+			inRange("home", -maxCoordinate, maxCoordinate, w.Home[:]...), inRange("target", -maxCoordinate, maxCoordinate, w.Target[:]...))
 	},
 	Create: func(self Self, w *WanderState) {
 		w.Home = cmp.Or(w.Home, self.Position())
@@ -84,22 +99,22 @@ var Wander = &Behaviour[WanderState]{
 		self.After("steer", time.Duration(self.Scene().Random().Int64N(int64(steerInterval))))
 	},
 	Timer: func(self Self, w *WanderState, _ string) {
-		self.After("steer", steerInterval)
+		interval := steerAgain(self)
 		if !self.Spawned() {
 			return
 		}
 		s, at := self.Scene(), self.Position()
-		if w.Patience -= float32(steerInterval.Seconds()); w.Patience <= 0 || math.Hypot(float64(at[0]-w.Target[0]), float64(at[1]-w.Target[1])) < 0.5 {
+		if w.Patience -= float32(interval.Seconds()); w.Patience <= 0 || math.Hypot(float64(at[0]-w.Target[0]), float64(at[1]-w.Target[1])) < 0.5 {
 			w.pickTarget(s, at)
 		}
 		// The next stride ends as high above the ground as it began.
 		stride := w.Target.Vec2().Sub(at.Vec2())
-		if length := w.Speed * float32(steerInterval.Seconds()); stride.Len() > length {
+		if length := w.Speed * float32(interval.Seconds()); stride.Len() > length {
 			stride = stride.Mul(length / stride.Len())
 		}
 		next := at.Add(stride.Vec3(0))
 		next[2] += s.GroundHeight(next[0], next[1]) - s.GroundHeight(at[0], at[1])
-		_ = self.Steer(next, w.Speed, steerInterval)
+		_ = self.Steer(next, w.Speed, interval)
 	},
 }
 
@@ -159,8 +174,9 @@ var Patrol = &Behaviour[PatrolState]{
 		}
 		return cmp.Or(err, inRange("speed", 0, maxSpeed, p.Speed))
 	},
-	Create: func(self Self, _ *PatrolState) { self.Every("steer", steerInterval) },
+	Create: func(self Self, _ *PatrolState) { self.After("steer", 0) },
 	Timer: func(self Self, p *PatrolState, _ string) {
+		interval := steerAgain(self)
 		if len(p.Points) == 0 {
 			_ = self.Halt()
 			return
@@ -169,6 +185,6 @@ var Patrol = &Behaviour[PatrolState]{
 		if p.Next %= count; self.distanceTo(p.Points[p.Next]) < 0.25+p.Speed*float32(self.region.period.Seconds()) {
 			p.Next = (p.Next + 1) % count
 		}
-		_ = self.Steer(p.Points[p.Next], p.Speed, steerInterval)
+		_ = self.Steer(p.Points[p.Next], p.Speed, interval)
 	},
 }
