@@ -216,21 +216,22 @@ type blobReader struct {
 	hash     hash.Hash
 	position int64
 	chunk    []byte
+	// err is kept, or the read after a failed last one would pass for a clean end.
+	err error
 }
 
 func (r *blobReader) Read(into []byte) (int, error) {
-	if len(r.chunk) == 0 {
+	if len(r.chunk) == 0 && r.err == nil {
 		if r.position >= r.blob.Size {
 			return 0, io.EOF
 		}
-		db, err := r.blobs.database()
-		if err != nil {
-			return 0, err
+		var db *database
+		if db, r.err = r.blobs.database(); r.err == nil {
+			r.err = db.fault(r.nextChunk(db))
 		}
-		if err := r.nextChunk(db); err != nil {
-			r.chunk = nil
-			return 0, db.fault(err)
-		}
+	}
+	if r.err != nil {
+		return 0, r.err
 	}
 	count := copy(into, r.chunk)
 	r.chunk = r.chunk[count:]

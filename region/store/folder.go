@@ -156,7 +156,17 @@ const unfinishedSpace = "unfinished region"
 // CreateRegion makes the database of a new region. It is thrown away at the next Open
 // unless the region has been given a record by then.
 func (f *Folder) CreateRegion(id uuid.UUID) (*Region, error) {
-	if err := f.Put(nil, Value{unfinishedSpace, id.String(), "1"}); err != nil {
+	// Calling a region that has a record unfinished would have the next Open remove it.
+	err := f.host.each(`SELECT name FROM regions WHERE id = ?`, []any{id[:]}, []any{new(string)}, func() error {
+		return fmt.Errorf("there is a region %s already", id)
+	})
+	if err == nil {
+		err = f.Put(nil, Value{unfinishedSpace, id.String(), "1"})
+	}
+	if err == nil {
+		err = f.removeDatabase(id) // of a deleted region that had the id
+	}
+	if err != nil {
 		return nil, err
 	}
 	return openRegion(f.regionPath(id))
@@ -185,12 +195,19 @@ func (f *Folder) regionPath(id uuid.UUID) string {
 	return filepath.Join(f.path, "regions", id.String()+".db")
 }
 
-// RemoveFiles removes a closed region that has no record, and the assets that no other uses.
-func (f *Folder) RemoveFiles(id uuid.UUID) error {
+func (f *Folder) removeDatabase(id uuid.UUID) error {
 	for _, suffix := range []string{"-wal", "-shm", ""} {
 		if err := os.Remove(f.regionPath(id) + suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
+	}
+	return nil
+}
+
+// RemoveFiles removes a closed region that has no record, and the assets that no other uses.
+func (f *Folder) RemoveFiles(id uuid.UUID) error {
+	if err := f.removeDatabase(id); err != nil {
+		return err
 	}
 	if err := f.blobs.Release(id); err != nil {
 		return err
