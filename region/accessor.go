@@ -61,6 +61,9 @@ func (s *Scene) access(id uuid.UUID, caller uintptr) (Accessor, *load, error) {
 	if !o.Loaded() {
 		return Accessor{}, o.startLoad(), ErrNotReady
 	}
+	if o.header().stage == stageKept {
+		return Accessor{}, nil, ErrNotReady
+	}
 	p := &s.region.accessors
 	p.mutex.Lock()
 	defer p.mutex.Unlock()

@@ -7,6 +7,7 @@ import (
 
 	"github.com/heartland-sim/heartland/ecs"
 	"github.com/heartland-sim/heartland/formats/linkset"
+	"github.com/heartland-sim/heartland/formats/property"
 	"github.com/heartland-sim/heartland/region/store"
 )
 
@@ -30,7 +31,8 @@ type arrival struct {
 	values Values
 	saved  savedHeader
 	// object exists beforehand only if it is being loaded.
-	object Object
+	object     Object
+	persistent bool
 	// resave says that its header differs from the stored one.
 	resave bool
 }
@@ -43,7 +45,7 @@ func newAdoption(r *Region, objects []store.Object, options adoptionOptions) (_ 
 		if next.values, next.saved, err = decodeRows(stored.Linkset); err != nil {
 			return nil, err
 		}
-		next.Object = stored
+		next.Object, next.persistent = stored, options.persistent
 	}
 	return a, nil
 }
@@ -105,7 +107,7 @@ func (a *adoption) enter(next *arrival) {
 	if o := next.object; !o.IsZero() {
 		r.unloaded.Remove(o.entity)
 		o.embody(content)
-	} else if !next.enterNew(r, content, a.persistent) {
+	} else if !next.enterNew(r, content) {
 		return
 	}
 	if next.Unloaded {
@@ -118,14 +120,14 @@ func (a *adoption) enter(next *arrival) {
 	}
 }
 
-func (next *arrival) enterNew(r *Region, content *linkset.Linkset, persistent bool) bool {
+func (next *arrival) enterNew(r *Region, content *linkset.Linkset) bool {
 	if !r.lookUp(content.ID).IsZero() {
 		r.warn("an object was left out, since another has taken its id", "object", content.ID)
 		return false
 	}
 	var room [2]ecs.Kind
 	tags, saved := room[:0], &next.saved
-	if persistent {
+	if next.persistent {
 		tags = append(tags, r.persistent)
 	}
 	if !content.Despawned && len(content.Parts) > 0 {
@@ -142,7 +144,7 @@ func (next *arrival) enterNew(r *Region, content *linkset.Linkset, persistent bo
 	}
 	next.object = r.enter(content, header{key: next.Key, template: saved.Template, stage: stageLive, doomed: saved.Doomed, news: saved.News}, tags...)
 	if next.resave = taken; taken || saved.Name != nil {
-		next.object.setName(name)
+		next.object.setName(name, true)
 	}
 	return true
 }
@@ -157,12 +159,15 @@ func (a *adoption) connect(next *arrival) {
 			h.held, h.equipped = saved.Held, saved.Held && saved.Equipped
 		}
 	}
+	// What is gone must be struck from the store too, or it would bind the next object with that id.
+	next.resave = next.resave || saved.Parent != (property.Ref{}) && o.Parent().IsZero()
 	var ties []Relationship
 	for _, tie := range saved.Relationships {
 		other, back := a.region.lookUp(tie.Other.ID()), Relationship{tie.Kind, o.Ref()}
 		if other.IsZero() || other == o {
 			h := o.editHeader()
 			h.news = append(h.news, RelationshipChange{Relationship: tie, OtherDeleted: true})
+			next.resave = true
 			continue
 		}
 		if ties = append(ties, tie); !slices.Contains(other.Relationships(), back) {
@@ -203,7 +208,7 @@ func (a *adoption) announce(next *arrival) {
 		o.resume()
 	}
 	h := *o.header()
-	if h.doomed {
+	if h.doomed && !slices.Contains(r.doomed, o) {
 		r.doomed = append(r.doomed, o)
 	}
 	if h.equipped {
@@ -213,11 +218,12 @@ func (a *adoption) announce(next *arrival) {
 	if o.Spawned() && !next.Despawned {
 		r.emit(Event{Kind: Spawned, Object: o})
 	}
-	if len(h.news) > 0 && o.Exists() {
-		o.editHeader().news = nil
-		for _, change := range h.news {
-			o.tell(change)
-		}
+	// One at a time, so that a hook which unloads it leaves the rest for the next load.
+	for o.Loaded() && len(o.header().news) > 0 {
+		h := o.editHeader()
+		change := h.news[0]
+		h.news = h.news[1:]
+		o.tell(change)
 	}
 }
 

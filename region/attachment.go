@@ -18,6 +18,8 @@ type attachment struct {
 	leftovers property.Map
 	ticks     int
 	timers    []timer
+	// passed has a bit for each hook that runs once and has run.
+	passed uint8
 	// stopped says that it has panicked or been detached.
 	stopped bool
 }
@@ -64,6 +66,13 @@ func (a *attachment) handles(h hook) bool {
 func (a *attachment) call(o Object, h hook, arg argument) (agreed bool) {
 	if !a.handles(h) {
 		return true
+	}
+	if h <= hookAllCreated || h == hookDestroy {
+		// One that a hook attaches or detaches would otherwise be told twice.
+		if a.passed&(1<<h) != 0 {
+			return true
+		}
+		a.passed |= 1 << h
 	}
 	r := o.region
 	agreed = true

@@ -107,11 +107,24 @@ func (o Object) removeParts() {
 	}
 }
 
-// disembody removes all that reembody and the systems gave an object.
-func (o Object) disembody() {
+// disembody leaves an object only what it has while unloaded, and the components named.
+func (o Object) disembody(kept ...ecs.Kind) {
 	r := o.region
 	o.removeParts()
-	r.tables.World.Strip(o.entity, r.headers, r.tables.ID, r.persistent, r.watched)
+	r.tables.World.Strip(o.entity, append(kept, r.headers, r.tables.ID, r.persistent, r.watched)...)
+}
+
+// dropBody removes all that reembody gave an object, and leaves it its other namespaces.
+func (o Object) dropBody() {
+	r := o.region
+	kept := []ecs.Kind{r.leftovers}
+	for _, b := range r.namespaces {
+		if b.column != nil && b.name != worldName {
+			kept = append(kept, b.column)
+		}
+	}
+	o.disembody(kept...)
+	o.retag()
 }
 
 // current returns the object's content with the pose and motion that it has now.
@@ -167,7 +180,7 @@ func (o Object) Linkset() *linkset.Linkset {
 // Reshape gives the object the parts, flags, pose and motion of a linkset, whose id must
 // be the object's and which must not change afterwards.
 func (o Object) Reshape(l *linkset.Linkset) error {
-	if err := o.usable(); err != nil {
+	if err := o.changeable(); err != nil {
 		return err
 	}
 	if len(l.Parts) == 0 || len(l.Parts) > MaxParts || l.ID != o.id || l.Parts[0].ID != o.id {
@@ -176,6 +189,9 @@ func (o Object) Reshape(l *linkset.Linkset) error {
 	if _, fault := simulable(l); fault != "" {
 		return badValue("", "the linkset's %s is out of range or not a number", fault)
 	}
-	o.reembody(l, o.traits(), true)
+	hadBody := o.HasBody()
+	if o.reembody(l, o.traits(), true); !hadBody {
+		o.refitEquipment()
+	}
 	return nil
 }

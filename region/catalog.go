@@ -2,6 +2,7 @@ package region
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -80,14 +81,18 @@ func (c *Catalog) Add(added ...Definition) error {
 				return err
 			}
 		}
+		var faults []*TemplateError
 		for _, definition := range added {
-			if template, ok := definition.(Template); ok {
-				if err := next.checkTemplate(template.Name); err != nil {
-					return err
-				}
+			var fault *TemplateError
+			if template, ok := definition.(Template); ok && errors.As(next.checkTemplate(template.Name), &fault) {
+				faults = append(faults, fault)
 			}
 		}
-		return nil
+		if len(faults) == 0 {
+			return nil
+		}
+		// A template that uses a wrong one fails too, with a longer path to the same mistake.
+		return slices.MinFunc(faults, func(a, b *TemplateError) int { return cmp.Compare(len(a.Err.Error()), len(b.Err.Error())) })
 	})
 }
 
@@ -150,6 +155,9 @@ func (d *definitions) rank(name string, depth int) (int, error) {
 		return rank, nil
 	}
 	for _, needed := range d.namespaces[name].needs() {
+		if needed == behavioursName {
+			return 0, fmt.Errorf("the namespace %q cannot need %q, which comes after all others", name, needed)
+		}
 		if d.namespaces[needed] == nil || depth > len(d.namespaces) {
 			return 0, fmt.Errorf("the namespace %q needs %q, which is not defined or needs it in turn", name, needed)
 		}

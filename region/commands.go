@@ -82,6 +82,7 @@ func (r *Region) Commit(ctx context.Context, command func(*Scene) error) error {
 		if err := r.Health(); err != nil {
 			return err
 		}
+		r.saver.begin(r)
 		if err := command(s); err != nil {
 			return err
 		}
@@ -116,6 +117,7 @@ func (r *Region) runCommand(command func(*Scene)) {
 	start := time.Now()
 	_ = r.guardCommand(func() error { command(&r.scene); return nil })
 	r.applyChanges()
+	r.saver.commitForReaders(r)
 	r.commands.spent += time.Since(start)
 	r.commands.count++
 }

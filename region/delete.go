@@ -43,11 +43,15 @@ func (r *Region) retryDeletions() int {
 // destroy tells children before their parent, each while it is still whole.
 func (o Object) destroy() {
 	h := o.header()
-	if h == nil || h.stage == stageLeaving {
+	if h == nil || h.stage == stageDeleting {
+		return
+	}
+	if h.stage == stageKept {
+		o.editHeader().condemned = true
 		return
 	}
 	r, live := o.region, h.stage == stageLive
-	o.editHeader().stage = stageLeaving
+	o.editHeader().stage = stageDeleting
 	o.destroyChildren()
 	if live {
 		o.fire(hookDestroy, argument{})
@@ -89,6 +93,7 @@ func (o Object) remove() {
 			other.record(RelationshipChange{Relationship: Relationship{tie.Kind, o.Ref()}})
 		}
 	}
+	o.unseatAll()
 	o.removeParts()
 	delete(r.parked, o.Number())
 	r.directory.remove(o, o.header())

@@ -1,6 +1,8 @@
 package region
 
 import (
+	"cmp"
+	"iter"
 	"maps"
 	"slices"
 
@@ -32,7 +34,13 @@ type draft struct {
 	reshaped bool
 	traits   traits
 
+	// guards refuse what only the region can know to be wrong, before anything changes.
+	guards []func(Object) error
+	// steps may fail, and are then taken back by undos, last first.
 	steps []func(Object) error
+	undos []func(Object)
+	// effects cannot be taken back, so they wait until every step has passed.
+	effects []func(Object)
 }
 
 func (d *definitions) draftNew(spec Spec, spent *budget) (*draft, error) {
@@ -58,6 +66,10 @@ func (d *draft) isNew() bool { return d.object.region == nil }
 
 func (d *draft) then(step func(Object) error) { d.steps = append(d.steps, step) }
 
+func (d *draft) ifUndone(undo func(Object)) { d.undos = append(d.undos, undo) }
+
+func (d *draft) finally(effect func(Object)) { d.effects = append(d.effects, effect) }
+
 func (d *draft) prepare(values Values) error {
 	names := slices.Sorted(maps.Keys(values))
 	for i := 0; i < len(names); i++ {
@@ -80,16 +92,34 @@ func (d *draft) prepare(values Values) error {
 	return nil
 }
 
-func (d *draft) apply(o Object) error {
-	for _, step := range d.steps {
-		if err := o.usable(); err != nil { // a hook may have deleted it
-			return err
-		}
-		if err := step(o); err != nil {
+func (d *draft) admit(o Object) error {
+	for _, guard := range d.guards {
+		if err := guard(o); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// apply makes an admitted change. If it fails, the caller restores the body.
+func (d *draft) apply(o Object) error {
+	for _, step := range d.steps {
+		// A hook may have deleted or unloaded it.
+		if err := cmp.Or(step(o), o.usable()); err != nil {
+			runWhileLoaded(o, slices.Backward(d.undos))
+			return err
+		}
+	}
+	runWhileLoaded(o, slices.All(d.effects))
+	return nil
+}
+
+func runWhileLoaded(o Object, actions iter.Seq2[int, func(Object)]) {
+	for _, action := range actions {
+		if o.Loaded() {
+			action(o)
+		}
+	}
 }
 
 // editBody returns the linkset to edit. Its Parts are shared until editParts is called.
@@ -101,7 +131,9 @@ func (d *draft) editBody() *linkset.Linkset {
 		d.body, d.traits = d.object.simulated(), d.object.traits()
 	} else {
 		d.body, d.traits = linkset.New(uuid.Nil, mgl32.Vec3{}, linkset.Box(mgl32.Vec3{0.5, 0.5, 0.5})), defaultTraits
-		d.reshaped = true
+		if d.reshaped = true; !d.isNew() {
+			d.finally(Object.refitEquipment)
+		}
 	}
 	d.then(func(o Object) error {
 		if d.body.ID == uuid.Nil {

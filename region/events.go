@@ -25,7 +25,7 @@ const (
 	Renamed
 	// PropertyChanged is for each key that [Object.Set] changed. [Scene.Watch] sees changes from any cause.
 	PropertyChanged
-	// Entered and Left are for each object that comes into or goes out of a perceiver's view.
+	// Entered and Left are for each other object that comes into or goes out of a perceiver's view.
 	Entered
 	Left
 	eventKinds
@@ -95,11 +95,12 @@ func (s *Scene) OnBeat(observer func(*Beat)) (cancel func()) { return s.owner().
 
 func (r *Region) emit(event Event) { r.events[event.Kind].tell(r, event) }
 
-// tellPerceivers hands this beat's perception events to behaviours and listeners.
+// tellPerceivers hands this beat's perception events to behaviours and listeners. A perceiver
+// is in its own view for the sake of its client, which is no news to either.
 func (r *Region) tellPerceivers(events []perception.Event) {
 	subscribed := len(r.events[Entered])+len(r.events[Left]) > 0
 	for _, event := range events {
-		if !subscribed && !r.attentive.Has(event.Perceiver) {
+		if event.Object == event.Perceiver || !subscribed && !r.attentive.Has(event.Perceiver) {
 			continue
 		}
 		perceiver, other := r.objectOrDeparted(event.Perceiver), r.objectOrDeparted(event.Object)

@@ -1,6 +1,7 @@
 package region
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/google/uuid"
@@ -50,11 +51,7 @@ func (s *Scene) Create(spec Spec) (Object, error) {
 	if spec.Spawn && change.body == nil {
 		return Object{}, badValue("spawn", "an object needs the namespace %q to be spawned", worldName)
 	}
-	o, err := r.create(spec, change)
-	if err == nil {
-		r.pending = append(r.pending, pendingObject{o, spec.Persistent, spec.Spawn})
-	}
-	return o, err
+	return r.create(spec, change)
 }
 
 func (r *Region) create(spec Spec, change *draft) (Object, error) {
@@ -64,14 +61,15 @@ func (r *Region) create(spec Spec, change *draft) (Object, error) {
 		return Object{}, failure(ErrConflict, "the id %s is in use", spec.ID)
 	}
 	o := r.enter(&linkset.Linkset{ID: spec.ID}, header{key: r.nextKey(spec.Template), template: spec.Template})
-	var err error
-	if !spec.Parent.IsZero() {
+	r.pending = append(r.pending, pendingObject{o, spec.Persistent, spec.Spawn})
+	err := change.admit(o)
+	if err == nil && !spec.Parent.IsZero() {
 		err = o.SetParent(spec.Parent)
 	}
 	if err == nil {
 		err = change.apply(o)
 	}
-	if err != nil {
+	if err = cmp.Or(err, o.present()); err != nil {
 		o.destroy()
 		return Object{}, err
 	}
@@ -85,17 +83,19 @@ func (o Object) AddToWorld() error {
 		return err
 	}
 	r := o.region
-	at := slices.IndexFunc(r.pending, func(p pendingObject) bool { return p.Object == o })
-	if at < 0 {
+	at := o.pendingIndex()
+	if at < 0 || !o.isPending() {
 		return failure(ErrConflict, "%s has been added to the world already", o)
 	}
 	pending := r.pending[at]
-	r.pending = slices.Delete(r.pending, at, at+1)
-	r.complete([]Object{o}, pending.persistent)
-	if pending.spawn && o.live() {
-		o.setSpawned(true)
+	if r.complete([]Object{o}, pending.persistent); pending.spawn {
+		_ = o.Spawn() // a hook may have deleted it, or made it an item
 	}
 	return nil
+}
+
+func (o Object) pendingIndex() int {
+	return slices.IndexFunc(o.region.pending, func(p pendingObject) bool { return p.Object == o })
 }
 
 // complete brings new objects to life, with the new items that they hold.
@@ -105,11 +105,20 @@ func (r *Region) complete(objects []Object, persistent bool) {
 		if !o.Exists() {
 			continue
 		}
+		persistent := persistent
+		if o.header().held { // a hook may have given it to another holder
+			persistent = o.Parent().Persistent()
+		}
 		o.editHeader().stage = stageLive
 		setTag(r.persistent, o.entity, persistent)
+		if at := o.pendingIndex(); at >= 0 {
+			r.pending = slices.Delete(r.pending, at, at+1)
+		}
 		for _, child := range o.Children() {
 			if h := child.header(); h.held && h.stage == stagePending {
 				objects = append(objects, child)
+			} else if h.held {
+				child.setPersistent(persistent)
 			}
 		}
 	}
@@ -171,7 +180,7 @@ func (o Object) requestSpawned(spawned bool) error {
 	switch h := o.header(); {
 	case h.held:
 		return failure(ErrConflict, "%s is an item: equip it, or take it out of its inventory", o)
-	case h.stage != stageLive:
+	case h.stage != stageLive || h.retiring:
 		return failure(ErrConflict, "%s has not been added to the world, or is leaving it", o)
 	}
 	if err := o.embodied(); err != nil {
@@ -195,6 +204,9 @@ func (o Object) setSpawned(spawned bool) {
 		if h := child.header(); h != nil && h.equipped {
 			child.followHolder()
 		}
+	}
+	if o.Spawned() != spawned { // an item's listener has turned it back, or deleted it
+		return
 	}
 	kind := Despawned
 	if spawned {

@@ -47,8 +47,11 @@ func (o Object) Link(others ...Object) error {
 	}
 	for _, other := range others {
 		for _, child := range other.Children() {
+			if child.Parent() != other || !o.Loaded() { // a listener has been at work
+				continue
+			}
 			if child.attachTo(o); child.header().held {
-				_ = o.Hold(child, child.header().equipped) // an unloaded item stays as it is
+				_ = o.Hold(child, child.header().equipped) // both are loaded
 				child.followHolder()
 			}
 		}

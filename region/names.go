@@ -80,22 +80,34 @@ func (o Object) Rename(name string) error {
 	if err := checkObjectName(name, o.region.definitions().templates[o.Template()]); err != nil {
 		return property.At("name", err)
 	}
-	if name != "" && !o.Scene().Named(name).IsZero() {
-		return failure(ErrConflict, "the name %q is in use", name)
+	if err := o.checkNameFree(name); err != nil {
+		return err
 	}
-	o.setName(name)
-	if o.live() {
-		o.region.emit(Event{Kind: Renamed, Object: o, Old: old, New: name})
+	o.setName(name, true)
+	o.announceName(old, name)
+	return nil
+}
+
+func (o Object) checkNameFree(name string) error {
+	if owner := o.Scene().Named(name); !owner.IsZero() && owner != o {
+		return failure(ErrConflict, "the name %q is in use", name)
 	}
 	return nil
 }
 
-func (o Object) setName(name string) {
+func (o Object) announceName(old, name string) {
+	if o.live() {
+		o.region.emit(Event{Kind: Renamed, Object: o, Old: old, New: name})
+	}
+}
+
+// setName gives the object its default name again unless named is set.
+func (o Object) setName(name string, named bool) {
 	h, byName := o.editHeader(), o.region.directory.byName
 	if h.named {
 		delete(byName, h.name)
 	}
-	if h.name, h.named = name, true; name != "" {
+	if h.name, h.named = name, named; name != "" {
 		byName[name] = o.entity
 	}
 }

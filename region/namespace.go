@@ -77,7 +77,6 @@ func (r *Region) bind(name string) *binding {
 	slices.SortFunc(r.namespaces, func(a, b *binding) int { return d.compare(a.name, b.name) })
 	if b.column != nil {
 		r.saver.follow(r, b)
-		r.watches.follow(r)
 	}
 	return b
 }

@@ -60,7 +60,7 @@ func (behavioursNamespace) prepare(d *draft, values property.Map) error {
 			return property.At(name, err)
 		}
 	}
-	d.then(func(o Object) error { o.reattach(d.behaviours, commits); return nil })
+	d.then(func(Object) error { d.finally(func(o Object) { o.reattach(d.behaviours, commits) }); return nil })
 	return nil
 }
 
@@ -70,11 +70,12 @@ func (o Object) reattach(specs map[string]*behaviourSpec, commits map[string]fun
 		a := o.attachment(name)
 		switch commit := commits[name]; {
 		case commit == nil && a != nil:
-			if o.live() {
+			// First, so that a Destroy which detaches or deletes is not run again.
+			o.setAttachments(slices.DeleteFunc(slices.Clone(o.attachments()), func(other *attachment) bool { return other == a }))
+			if !o.isPending() {
 				a.call(o, hookDestroy, argument{})
 			}
 			a.stopped = true
-			o.setAttachments(slices.DeleteFunc(slices.Clone(o.attachments()), func(other *attachment) bool { return other == a }))
 		case commit != nil && a != nil:
 			if a.state = commit(a.state); a.stopped {
 				a.stopped = false
@@ -85,7 +86,8 @@ func (o Object) reattach(specs map[string]*behaviourSpec, commits map[string]fun
 			added = append(added, &attachment{name: name, spec: specs[name], state: commit(nil)})
 		}
 	}
-	if len(added) == 0 {
+	added = slices.DeleteFunc(added, func(a *attachment) bool { return o.attachment(a.name) != nil }) // by a Destroy hook
+	if len(added) == 0 || !o.Loaded() {
 		return
 	}
 	o.setAttachments(slices.Concat(o.attachments(), added))

@@ -81,12 +81,17 @@ func (inventoryNamespace) prepare(d *draft, values property.Map) error {
 			return property.At(fmt.Sprintf("items[%d]", i), err)
 		}
 	}
-	d.then(func(o Object) error { return o.stock(items, drafts, held) })
+	d.then(func(o Object) error { return o.stock(d, items, drafts, held) })
 	return nil
 }
 
-func (o Object) stock(items []Item, drafts []*draft, held []Item) error {
+// stock makes the new items now, for the namespaces that need them, and the rest once nothing can fail.
+func (o Object) stock(d *draft, items []Item, drafts []*draft, held []Item) error {
 	r := o.region
+	if !r.holder.Has(o.entity) {
+		r.holder.Add(o.entity)
+		d.ifUndone(func(o Object) { r.holder.Remove(o.entity) })
+	}
 	var made []Object
 	for i, change := range drafts {
 		if change == nil {
@@ -94,25 +99,27 @@ func (o Object) stock(items []Item, drafts []*draft, held []Item) error {
 		}
 		item, err := r.create(Spec{Template: items[i].Template, Parent: o}, change)
 		if err != nil {
-			for _, item := range made {
-				item.destroy()
-			}
 			return err
 		}
-		items[i].ID, made = item.Ref(), append(made, item)
+		item.setHeld(true, items[i].Equipped)
+		d.ifUndone(func(Object) { item.destroy() })
+		made = append(made, item)
 	}
-	r.holder.Add(o.entity)
-	for _, item := range items {
-		r.lookUp(item.ID.ID()).setHeld(true, item.Equipped)
-	}
-	for _, was := range held {
-		if !slices.ContainsFunc(items, func(item Item) bool { return item.ID == was.ID }) {
-			r.lookUp(was.ID.ID()).destroy()
+	d.finally(func(o Object) {
+		for _, was := range held {
+			at := slices.IndexFunc(items, func(item Item) bool { return item.ID == was.ID })
+			switch item := r.lookUp(was.ID.ID()); {
+			case item.Parent() != o: // a hook has taken it
+			case at < 0:
+				item.destroy()
+			default:
+				item.setHeld(true, items[at].Equipped)
+			}
 		}
-	}
-	if o.live() {
-		r.complete(made, o.Persistent())
-	}
+		if o.live() {
+			r.complete(slices.DeleteFunc(made, func(item Object) bool { return !item.isPending() }), o.Persistent())
+		}
+	})
 	return nil
 }
 
@@ -123,7 +130,7 @@ func (inventoryNamespace) leave(o Object, _ bool)              { o.region.holder
 // Hold puts an object in this one's inventory, or changes whether it is equipped.
 // To take it out, give it another parent.
 func (o Object) Hold(item Object, equipped bool) error {
-	if err := cmp.Or(o.usable(), item.usable()); err != nil {
+	if err := cmp.Or(o.changeable(), item.changeable()); err != nil {
 		return err
 	}
 	if item.Parent() != o {
@@ -132,8 +139,11 @@ func (o Object) Hold(item Object, equipped bool) error {
 		}
 	}
 	o.region.holder.Add(o.entity)
+	if o.live() { // a new holder passes its persistence on as it is added to the world
+		item.setPersistent(o.Persistent())
+	}
 	item.setHeld(true, equipped)
-	return item.SetPersistent(o.Persistent())
+	return nil
 }
 
 func (o Object) setHeld(held, equipped bool) {
@@ -144,9 +154,19 @@ func (o Object) setHeld(held, equipped bool) {
 	position := o.Position()
 	h = o.editHeader()
 	h.held, h.equipped = held, equipped
+	o.region.watches.touch(o.Parent())
 	if o.HasBody() {
 		o.region.tables.Position.Set(o.entity, position)
 		o.followHolder()
+	}
+}
+
+// refitEquipment is for an object that has gained or lost its body, and may be an item or hold some.
+func (o Object) refitEquipment() {
+	for _, each := range append(o.Children(), o) {
+		if h := each.header(); h != nil && h.equipped {
+			each.followHolder()
+		}
 	}
 }
 

@@ -59,7 +59,16 @@ func (n MapNamespace) prepare(d *draft, values property.Map) (err error) {
 			delete(all, key)
 		}
 	}
-	d.then(func(o Object) error { n.restore(o, all); return nil })
+	d.then(func(o Object) error {
+		if current := n.in(o).Get(o.entity); current != nil {
+			was := *current
+			d.ifUndone(func(o Object) { n.in(o).Set(o.entity, was) })
+		} else {
+			d.ifUndone(func(o Object) { n.leave(o, true) })
+		}
+		n.restore(o, all)
+		return nil
+	})
 	return checkSize(all)
 }
 

@@ -25,9 +25,11 @@ type Namespace[T any] struct {
 	Generate func(o Object, value *T) error
 	// Load runs after the tagged fields have been read, and sees all that was saved.
 	Load func(o Object, value *T, saved property.Map)
-	// Save may add irregular data to what is saved. It must not change the region.
+	// Save may add irregular data to what is saved. It must not change the region. Keys that
+	// it added in an earlier run are there already, until it deletes them.
 	Save func(o Object, value *T, saved property.Map) error
-	// Unload and Delete run while the object is still whole.
+	// Unload and Delete run while the object is still in the namespaces that this one needs.
+	// Unload comes after the last save, so it cannot change the object.
 	Unload, Delete func(o Object, value *T)
 }
 
@@ -92,8 +94,7 @@ func (n *Namespace[T]) values(o Object) (property.Map, error) {
 
 func (n *Namespace[T]) prepare(d *draft, values property.Map) error {
 	var value T
-	current := n.Get(d.object)
-	if current != nil {
+	if current := n.Get(d.object); current != nil {
 		value = *current
 	} else {
 		value = freshState(n.Default)
@@ -102,15 +103,26 @@ func (n *Namespace[T]) prepare(d *draft, values property.Map) error {
 		return err
 	}
 	d.then(func(o Object) error {
-		if current == nil && n.Generate != nil {
-			if err := o.guard(n.Name, func() error { return n.Generate(o, &value) }); err != nil {
-				return property.At(n.Name, err)
-			}
+		column := n.Column(o.Scene())
+		if current := column.Get(o.entity); current != nil {
+			was := *current
+			d.ifUndone(func(o Object) { column.Set(o.entity, was) })
+		} else if err := n.generate(o, &value); err != nil {
+			return err
+		} else {
+			d.ifUndone(func(o Object) { n.leave(o, true) })
 		}
-		n.Column(o.Scene()).Add(o.entity, value)
+		column.Add(o.entity, value)
 		return nil
 	})
 	return nil
+}
+
+func (n *Namespace[T]) generate(o Object, value *T) error {
+	if n.Generate == nil {
+		return nil
+	}
+	return cmp.Or(property.At(n.Name, o.guard(n.Name, func() error { return n.Generate(o, value) })), o.usable())
 }
 
 func (n *Namespace[T]) stored(o Object) (property.Map, error) {

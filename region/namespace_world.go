@@ -99,7 +99,7 @@ func (worldNamespace) prepare(d *draft, values property.Map) error {
 		return err
 	}
 	if _, given := values["instance"]; given {
-		d.steps = slices.Insert(d.steps, 0, func(o Object) error {
+		d.guards = append(d.guards, func(o Object) error {
 			if now.Instance != o.region.config.Name {
 				return badValue("world.instance", "cannot be set: move the object to change it")
 			}
@@ -122,8 +122,16 @@ func prepareName(d *draft, name string) error {
 	if err := checkObjectName(name, d.template); err != nil {
 		return err
 	}
-	// First, since it is the one step that can fail.
-	d.steps = slices.Insert(d.steps, 0, func(o Object) error { return o.Rename(name) })
+	d.guards = append(d.guards, func(o Object) error { return o.checkNameFree(name) })
+	d.then(func(o Object) error {
+		was, old := *o.header(), o.Name()
+		if name != old {
+			o.setName(name, true)
+			d.ifUndone(func(o Object) { o.setName(was.name, was.named) })
+			d.finally(func(o Object) { o.announceName(old, name) })
+		}
+		return nil
+	})
 	return nil
 }
 

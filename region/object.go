@@ -21,7 +21,8 @@ type stage uint8
 const (
 	stagePending stage = iota // created, and not yet added to the world
 	stageLive
-	stageLeaving // being deleted or unloaded
+	stageDeleting
+	stageKept // saved for the last time, and leaving its namespaces
 )
 
 // header is what every object has in memory, even while it is unloaded.
@@ -36,6 +37,10 @@ type header struct {
 	held, equipped bool
 	// doomed says that a deletion was asked for and delayed.
 	doomed bool
+	// retiring says that it has been told that it is leaving memory.
+	retiring bool
+	// condemned says that it was deleted in stageKept, and will be once it is unloaded.
+	condemned bool
 	// repaired says that its content has numbers which cannot be simulated.
 	repaired      bool
 	relationships []Relationship
@@ -62,6 +67,8 @@ func (o Object) editHeader() *header { return o.region.headers.Mut(o.entity) }
 
 func (o Object) live() bool { h := o.header(); return h != nil && h.stage == stageLive }
 
+func (o Object) isPending() bool { h := o.header(); return h != nil && h.stage == stagePending }
+
 func (o Object) present() error {
 	if !o.Exists() {
 		return ErrGone
@@ -76,8 +83,16 @@ func (o Object) usable() error {
 	return o.present()
 }
 
+// changeable also refuses a change that would come too late to be saved.
+func (o Object) changeable() error {
+	if h := o.header(); h != nil && h.stage == stageKept {
+		return ErrUnloaded
+	}
+	return o.usable()
+}
+
 func (o Object) embodied() error {
-	if err := o.usable(); err != nil || o.HasBody() {
+	if err := o.changeable(); err != nil || o.HasBody() {
 		return err
 	}
 	return failure(ErrConflict, "%s has no place in the world: give it the namespace %q first", o, worldName)

@@ -47,36 +47,38 @@ func (o Object) Values(namespaces ...string) (all Values, err error) {
 // Set changes properties, all or none, and returns what they were; nil where there was
 // none. The object joins any namespace that it is not yet in.
 func (o Object) Set(values Values) (previous Values, err error) {
-	if err := o.usable(); err != nil {
-		return nil, err
-	}
-	if values, err = values.normalised(); err != nil {
-		return nil, err
-	}
-	change, err := o.draft(values)
+	values, change, err := o.admit(values)
 	if err != nil {
 		return nil, err
 	}
 	previous, before := o.pick(values), o.checkpoint()
 	if err := change.apply(o); err != nil {
-		before.rollBack(o, previous)
+		before.rollBack(o, change, previous)
 		return nil, err
 	}
-	if o.live() && len(o.region.events[PropertyChanged]) > 0 {
+	if o.live() && o.Loaded() && len(o.region.events[PropertyChanged]) > 0 {
 		o.announce(previous, o.pick(values))
 	}
 	return previous, nil
 }
 
-// Check returns the error that Set would for values that are wrong, and changes nothing.
-func (o Object) Check(values Values) (err error) {
-	if err = o.usable(); err == nil {
-		values, err = values.normalised()
+// Check returns the error that Set would, short of one from a Generate hook, and changes nothing.
+func (o Object) Check(values Values) error {
+	_, _, err := o.admit(values)
+	return err
+}
+
+func (o Object) admit(given Values) (values Values, change *draft, err error) {
+	if err = o.changeable(); err == nil {
+		values, err = given.normalised()
 	}
 	if err == nil {
-		_, err = o.draft(values)
+		change, err = o.draft(values)
 	}
-	return err
+	if err == nil {
+		err = change.admit(o)
+	}
+	return values, change, err
 }
 
 func (o Object) draft(values Values) (*draft, error) {
@@ -109,47 +111,39 @@ func (o Object) announce(before, after Values) {
 	}
 }
 
-// checkpoint is what undoing a Set needs besides the previous values. Only a name in use
-// or a Generate hook can fail a change that has been checked.
+// checkpoint is an object's body, and the namespaces bound up with it, before a Set.
+// Only a Generate hook can fail a change that has been admitted.
 type checkpoint struct {
-	namespaces []*binding
-	body       *linkset.Linkset
-	traits     traits
-	name       string
+	body         *linkset.Linkset
+	traits       traits
+	avatar, path bool
 }
 
 func (o Object) checkpoint() checkpoint {
-	c := checkpoint{body: o.current(), traits: o.traits(), name: o.Name()}
-	for _, b := range o.region.namespaces {
-		if b.has(o) {
-			c.namespaces = append(c.namespaces, b)
-		}
-	}
-	return c
+	r := o.region
+	return checkpoint{o.current(), o.traits(), r.bind(avatarName).has(o), r.bind(pathName).has(o)}
 }
 
-func (c checkpoint) rollBack(o Object, previous Values) {
-	if o.usable() != nil {
+func (c checkpoint) rollBack(o Object, failed *draft, previous Values) {
+	if !o.Loaded() {
 		return
 	}
-	restored := Values{}
-	for _, b := range slices.Backward(o.region.namespaces) {
-		if !slices.Contains(c.namespaces, b) {
-			if b.has(o) {
-				b.leave(o, true)
+	restore := func(name string, had bool) {
+		if b := o.region.bind(name); !had && b.has(o) {
+			b.leave(o, true)
+		} else if had && previous[name] != nil {
+			if change, err := o.draft(Values{name: previous[name]}); err == nil {
+				_ = change.apply(o) // it joins no namespace, so nothing can fail
 			}
-		} else if values := previous[b.name]; values != nil && b.name != worldName && b.name != physicsName {
-			restored[b.name] = values
 		}
 	}
-	if change, err := o.draft(restored); err == nil {
-		_ = change.apply(o) // it joins no namespace, so nothing can fail
-	}
-	if len(c.body.Parts) == 0 {
-		o.disembody()
+	restore(pathName, c.path)
+	restore(avatarName, c.avatar)
+	if len(c.body.Parts) > 0 {
+		o.reembody(c.body, c.traits, failed.reshaped)
+	} else if o.HasBody() {
+		o.dropBody()
 		o.region.content.Add(o.entity, c.body)
-	} else {
-		o.reembody(c.body, c.traits, true)
+		o.refitEquipment()
 	}
-	_ = o.Rename(c.name) // it was the object's a moment ago
 }

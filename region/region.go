@@ -144,10 +144,15 @@ func New(config Config) (*Region, error) {
 		r.period, r.dilation = time.Duration(float64(time.Second)/config.Hz), newDilation(config.Hz)
 		r.tick = systems.Tick{Step: float32(1 / config.Hz), Workers: systems.NewWorkers(config.Workers), Changes: ecs.NewBuffer(w)}
 		r.census = newCensus(r.tables)
-		err = r.Edit(func(*Scene) error { return r.start() })
+		err = r.Edit(func(*Scene) error {
+			err := r.start()
+			if err != nil {
+				r.saver.db = nil // what was half loaded must not be saved
+			}
+			return err
+		})
 	}
 	if err != nil {
-		r.saver = saver{} // what was half loaded must not be saved
 		return nil, errors.Join(fmt.Errorf("region %q: %w", config.Name, err), r.Close())
 	}
 	return r, nil
@@ -194,6 +199,7 @@ func (r *Region) Period() time.Duration { return r.period }
 func (r *Region) Edit(edit func(*Scene) error) error {
 	r.scene.open()
 	defer r.scene.close()
+	defer r.saver.commitForReaders(r)
 	defer r.applyChanges()
 	return edit(&r.scene)
 }
@@ -207,7 +213,7 @@ func (r *Region) Close() error { return r.closing() }
 func (r *Region) close() (err error) {
 	r.commands.close()
 	if r.saver.db != nil {
-		err = r.Edit(func(*Scene) error { r.saver.fault = nil; r.saver.flush(r, true); return r.saver.fault })
+		err = r.Edit(func(*Scene) error { return r.saver.close(r) })
 	}
 	r.jobs.wait()
 	if r.config.Store != nil {

@@ -7,12 +7,14 @@ import (
 	"math"
 	"slices"
 
+	"github.com/heartland-sim/heartland/formats/linkset"
 	"github.com/heartland-sim/heartland/region/store"
 )
 
 // Unload despawns and saves the object and its descendants, and frees their memory. Their
 // ids, names, places in the tree and relationships stay. Any that is not persistent is
-// deleted instead. It is refused while an [Accessor] holds one of them.
+// deleted instead, with its own descendants. It is refused while an [Accessor] holds one of
+// them, or one has a value that cannot be saved.
 func (o Object) Unload() error {
 	if !o.Loaded() {
 		return o.present()
@@ -20,72 +22,126 @@ func (o Object) Unload() error {
 	if o.header().held {
 		return failure(ErrConflict, "%s is an item: unload its holder", o)
 	}
-	if err := o.checkIdle(); err != nil {
+	if err := o.checkCanLeave(Object.Persistent); err != nil {
 		return err
 	}
-	for _, member := range slices.Backward(o.Family()) {
-		if !member.Persistent() {
+	r := o.region
+	leaving, kept, err := o.retire(Object.Persistent)
+	if err != nil {
+		return err
+	}
+	for i, member := range leaving {
+		r.behaviours.Mut(member.entity) // the hook that asks for this has not yet been marked
+		if r.saver.db == nil {
+			r.parked[member.Number()] = kept[i]
+		}
+	}
+	r.saver.collect(r)
+	_ = r.saver.retry(r) // the family's own rows have just been encoded
+	release(leaving)
+	for _, member := range leaving {
+		member.disembody()
+		r.unloaded.Add(member.entity)
+		member.editHeader().stage = stageLive
+	}
+	for _, member := range leaving {
+		if h := member.header(); h != nil && h.condemned {
 			member.destroy()
 		}
 	}
-	return o.retire(func(member Object) error {
-		r := o.region
-		if r.saver.db == nil {
-			l, err := member.capture()
-			r.parked[member.Number()] = l
-			return err
-		}
-		r.saver.fault = nil
-		r.saver.collect(r)
-		return r.saver.fault
-	}, func(member Object) {
-		member.disembody()
-		member.region.unloaded.Add(member.entity)
-		member.editHeader().stage = stageLive
-	})
+	return nil
 }
 
-// checkIdle returns why the object's family cannot leave memory now.
-func (o Object) checkIdle() error {
-	r := o.region
+func (o Object) loadedFamily() []Object {
+	return slices.DeleteFunc(o.Family(), func(member Object) bool { return !member.Loaded() })
+}
+
+// checkCanLeave returns why the object's family cannot leave memory, before any of it is told.
+func (o Object) checkCanLeave(kept func(Object) bool) error {
 	for _, member := range o.Family() {
-		switch {
-		case r.accessors.holds(member.entity):
-			return failure(ErrConflict, "an accessor holds %s", member)
-		case r.loads[member.entity] != nil || !member.live():
-			return failure(ErrConflict, "%s is being created, loaded or deleted", member)
+		if member.header().retiring {
+			return failure(ErrConflict, "%s is leaving already", member)
+		}
+		if err := member.checkIdle(); err != nil {
+			return err
+		}
+		if member.Loaded() && kept(member) {
+			if _, err := member.capture(); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
 }
 
-// retire tells the loaded members of a family that they are leaving, has each kept, and only
-// if all could be, takes them out of their namespaces.
-func (o Object) retire(keep func(Object) error, release func(Object)) error {
-	loaded := func() []Object {
-		return slices.DeleteFunc(o.Family(), func(member Object) bool { return !member.Loaded() })
+func (o Object) checkIdle() error {
+	switch r := o.region; {
+	case r.accessors.holds(o.entity):
+		return failure(ErrConflict, "an accessor holds %s", o)
+	case r.loads[o.entity] != nil || !o.live():
+		return failure(ErrConflict, "%s is being created, loaded or deleted", o)
 	}
-	for _, member := range slices.Backward(loaded()) {
-		member.fire(hookUnload, argument{})
-		member.setSpawned(false)
-		if member.Exists() {
-			o.region.emit(Event{Kind: Unloaded, Object: member})
+	return nil
+}
+
+// retire deletes the members of a family that are not to be kept, tells the loaded ones that
+// they are leaving, and returns those, parents first, with their last values.
+func (o Object) retire(kept func(Object) bool) (leaving []Object, values []*linkset.Linkset, err error) {
+	var told []Object
+	defer func() {
+		for _, member := range told {
+			if member.Exists() {
+				member.editHeader().retiring = false
+			}
+		}
+	}()
+	// In rounds, since hooks may add to the family or change what is kept.
+	for round := 0; ; round++ {
+		leaving = o.loadedFamily()
+		due := slices.DeleteFunc(slices.Clone(leaving), func(member Object) bool { return member.header().retiring && kept(member) })
+		if len(due) == 0 {
+			break
+		} else if round == maxGenerationDepth {
+			return nil, nil, failure(ErrConflict, "hooks keep adding to the family of %s", o)
+		}
+		for _, member := range due {
+			member.editHeader().retiring = true
+		}
+		told = append(told, due...)
+		for _, member := range slices.Backward(due) {
+			if !kept(member) {
+				member.destroy()
+			}
+		}
+		for _, member := range slices.Backward(due) {
+			member.announceLeaving()
 		}
 	}
-	leaving := loaded()
 	for _, member := range leaving {
-		if err := keep(member); err != nil {
-			return err
+		l, err := member.capture()
+		if err = cmp.Or(member.checkIdle(), err); err != nil {
+			return nil, nil, err
 		}
+		values = append(values, l)
 	}
+	return leaving, values, nil
+}
+
+func (o Object) announceLeaving() {
+	o.fire(hookUnload, argument{})
+	if o.setSpawned(false); o.live() {
+		o.region.emit(Event{Kind: Unloaded, Object: o})
+	}
+}
+
+// release takes retired objects out of their namespaces, children first.
+func release(leaving []Object) {
 	for _, member := range leaving {
-		member.editHeader().stage = stageLeaving
+		member.editHeader().stage = stageKept
 	}
 	for _, member := range slices.Backward(leaving) {
 		member.leaveNamespaces(false)
-		release(member)
 	}
-	return nil
 }
 
 // load is a read from the store that is under way.
@@ -126,7 +182,7 @@ func (o Object) startLoad() *load {
 				delete(r.loads, member.entity)
 			}
 			if running.err = err; err == nil {
-				running.err = r.finishLoad(objects)
+				running.err = r.finishLoad(family, objects)
 			}
 			if running.err != nil {
 				r.warn("an object could not be loaded", "object", o.id, "error", running.err)
@@ -145,7 +201,7 @@ func (r *Region) readUnloaded(objects []Object) func(context.Context) ([]store.O
 			parked = append(parked, store.Object{Key: keys[i], Linkset: new(*r.parked[keys[i]])})
 		}
 	}
-	db, written := r.saver.db, r.saver.commit(r)
+	db, written := r.saver.db, r.saver.commitSoon()
 	return func(ctx context.Context) ([]store.Object, error) {
 		if db == nil {
 			return parked, nil
@@ -158,8 +214,11 @@ func (r *Region) readUnloaded(objects []Object) func(context.Context) ([]store.O
 	}
 }
 
-func (r *Region) finishLoad(objects []store.Object) error {
+func (r *Region) finishLoad(family []Object, objects []store.Object) error {
 	objects = slices.DeleteFunc(objects, func(stored store.Object) bool { return r.directory.byKey[stored.Key].IsZero() })
+	if family = slices.DeleteFunc(family, func(member Object) bool { return !member.Exists() }); len(objects) < len(family) {
+		return storeFault(errors.New("the rows of an unloaded object are missing"))
+	}
 	a, err := newAdoption(r, objects, adoptionOptions{persistent: true, stored: true})
 	if err != nil {
 		return storeFault(err)

@@ -28,11 +28,15 @@ type saver struct {
 	touched   []ecs.Entity
 	lastFlush time.Duration
 	failing   bool
+	// readers wait for all changes so far to be handed over.
+	readers []chan<- func(context.Context) error
 }
 
 type rowTracker struct {
 	*binding
 	*ecs.Tracker
+	// failed is the objects whose row could not be encoded, and is still to be saved.
+	failed []ecs.Entity
 }
 
 func (s *saver) start(r *Region) {
@@ -51,7 +55,7 @@ func (s *saver) start(r *Region) {
 
 func (s *saver) follow(r *Region, b *binding) {
 	if s.db != nil {
-		s.rows = append(s.rows, rowTracker{b, ecs.NewTracker(ecs.NewFilter(r.tables.World, ecs.With(r.persistent, b.column)), b.column)})
+		s.rows = append(s.rows, rowTracker{binding: b, Tracker: ecs.NewTracker(ecs.NewFilter(r.tables.World, ecs.With(r.persistent, b.column)), b.column)})
 	}
 }
 
@@ -74,9 +78,10 @@ func (s *saver) putValue(space, key, data string) {
 }
 
 // each adds a change for each entity that is still persistent, and unless stubs is set, loaded.
+// One that is leaving its namespaces has been saved, and must not lose their rows.
 func (s *saver) each(r *Region, entities []ecs.Entity, stubs bool, fill func(Object, *store.Change)) {
 	for _, e := range entities {
-		if o, unloaded := r.object(e), r.unloaded.Has(e); r.persistent.Has(e) && (stubs || !unloaded) {
+		if o, unloaded := r.object(e), r.unloaded.Has(e); r.persistent.Has(e) && (stubs || !unloaded) && o.header().stage != stageKept {
 			s.batch.Changes = append(s.batch.Changes, store.Change{Key: o.Number(), ID: o.id, Unloaded: unloaded})
 			fill(o, &s.batch.Changes[len(s.batch.Changes)-1])
 		}
@@ -94,21 +99,38 @@ func (s *saver) collect(r *Region) {
 		}
 	})
 	s.each(r, s.bodies.Drain(), false, func(o Object, change *store.Change) { change.Body = *r.content.Get(o.entity) })
-	for _, row := range s.rows {
-		s.each(r, row.Drain(), false, func(o Object, change *store.Change) {
-			if row.name == pathName { // progress along a path is worthless without the pose that goes with it
-				s.touchPose(o)
-			}
-			if namespace, err := o.row(row.binding); err != nil {
-				r.warn("a namespace cannot be saved, so its last saved values stand", "object", o.id, "error", err)
-				s.fault = fmt.Errorf("%s cannot be saved: %s", o, err.Error())
-			} else {
-				change.Namespaces = []linkset.Namespace{namespace}
-			}
-		})
+	for i := range s.rows {
+		s.fault = cmp.Or(s.collectRows(r, i, s.rows[i].Drain()), s.fault)
 	}
 	s.collectPoses(r, distinct(append(s.touched, s.poses.Drain()...)))
 	s.touched = s.touched[:0]
+}
+
+func (s *saver) collectRows(r *Region, tracker int, entities []ecs.Entity) (fault error) {
+	b := s.rows[tracker].binding
+	s.each(r, entities, false, func(o Object, change *store.Change) {
+		if b.name == pathName { // progress along a path is worthless without the pose that goes with it
+			s.touchPose(o)
+		}
+		if row, err := o.row(b); err != nil {
+			r.warn("a namespace cannot be saved, so its last saved values stand", "object", o.id, "error", err)
+			fault = fmt.Errorf("%s cannot be saved: %s", o, err.Error())
+			s.rows[tracker].failed = append(s.rows[tracker].failed, o.entity)
+		} else {
+			change.Namespaces = []linkset.Namespace{row}
+		}
+	})
+	return fault
+}
+
+// retry encodes the rows that failed before, and returns why one still does.
+func (s *saver) retry(r *Region) (fault error) {
+	for i := range s.rows {
+		failed := s.rows[i].failed
+		s.rows[i].failed = nil
+		fault = cmp.Or(fault, s.collectRows(r, i, distinct(failed)))
+	}
+	return fault
 }
 
 func distinct(entities []ecs.Entity) []ecs.Entity {
@@ -152,6 +174,7 @@ func (s *saver) quietly(r *Region, work func()) {
 func (s *saver) flushIfDue(r *Region) {
 	if s.db != nil && r.clock+r.period-s.lastFlush > r.config.SaveInterval/2 {
 		s.lastFlush = r.clock
+		_ = s.retry(r) // it has been logged
 		s.flush(r, true)
 		s.reportHealth(r)
 	}
@@ -163,18 +186,18 @@ func (s *saver) flush(r *Region, withMovers bool) {
 		return
 	}
 	s.collect(r)
-	if withMovers {
+	if s.fault = nil; withMovers {
 		r.scratch = appendMatches(appendMatches(r.scratch[:0], s.movers[0]), s.movers[1])
 		s.collectPoses(r, r.scratch)
 	}
 	// A timer draws nearer with nothing changing but the clock.
-	if len(s.batch.Changes)+len(s.batch.Values) > 0 || withMovers && len(r.timers.entries) > 0 {
+	if len(s.batch.Changes)+len(s.batch.Values) > 0 || withMovers && r.timers.anySaved(r) {
 		s.handOver(r)
 	}
 }
 
 func (s *saver) handOver(r *Region) <-chan error {
-	if len(s.batch.Changes)+len(s.batch.Values)+len(s.batch.SwitchOn)+len(r.timers.entries) > 0 {
+	if len(s.batch.Changes)+len(s.batch.Values)+len(s.batch.SwitchOn) > 0 || r.timers.anySaved(r) {
 		s.putValue(ownSpace, countersKey, r.encodeCounters())
 	}
 	receipt := s.db.Save(s.batch)
@@ -182,14 +205,29 @@ func (s *saver) handOver(r *Region) <-chan error {
 	return receipt
 }
 
+// close hands over everything, and returns why a row had to be left out.
+func (s *saver) close(r *Region) error {
+	s.collect(r)
+	fault := s.retry(r)
+	s.putValue(ownSpace, countersKey, r.encodeCounters())
+	s.flush(r, true)
+	return fault
+}
+
+// begin collects what came before a write, so that another object's fault is not taken for the write's.
+func (s *saver) begin(r *Region) {
+	s.collect(r)
+	s.fault = nil
+}
+
 // commit flushes, and returns a function that waits until all so far is on the disk.
 func (s *saver) commit(r *Region) func(context.Context) error {
 	if s.db == nil {
 		return func(context.Context) error { return nil }
 	}
-	s.fault = nil
 	s.collect(r)
 	fault, receipt := s.fault, s.handOver(r)
+	s.fault = nil
 	return func(ctx context.Context) error {
 		select {
 		case err := <-receipt:
@@ -198,6 +236,27 @@ func (s *saver) commit(r *Region) func(context.Context) error {
 			return ctx.Err()
 		}
 	}
+}
+
+// commitSoon is commit at the end of the command or the beat, since half of one must not reach the disk.
+func (s *saver) commitSoon() func(context.Context) error {
+	handed := make(chan func(context.Context) error, 1)
+	s.readers = append(s.readers, handed)
+	return func(ctx context.Context) error {
+		select {
+		case written := <-handed:
+			return written(ctx)
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+func (s *saver) commitForReaders(r *Region) {
+	for i := 0; i < len(s.readers); i++ {
+		s.readers[i] <- s.commit(r)
+	}
+	s.readers = nil
 }
 
 func storeFault(err error) error {
@@ -242,24 +301,32 @@ func (o Object) Save() error {
 	return nil
 }
 
-// SetPersistent has the object and its items saved, or removes them from the store and leaves them loaded.
+// SetPersistent has the object and its items saved, or removes them from the store and leaves
+// them loaded. It refuses an item, which is as persistent as its holder.
 func (o Object) SetPersistent(persistent bool) error {
-	if err := o.usable(); err != nil {
+	if err := o.changeable(); err != nil {
 		return err
 	}
+	if o.header().held && persistent != o.Parent().Persistent() {
+		return failure(ErrConflict, "%s is an item: it is saved if its holder is", o)
+	}
+	o.setPersistent(persistent)
+	return nil
+}
+
+func (o Object) setPersistent(persistent bool) {
 	r := o.region
-	if at := slices.IndexFunc(r.pending, func(p pendingObject) bool { return p.Object == o }); at >= 0 {
+	if at := o.pendingIndex(); at >= 0 {
 		r.pending[at].persistent = persistent
 	}
 	if !o.live() {
-		return nil
+		return
 	}
 	if !persistent {
 		r.saver.erase(o)
 	}
 	setTag(r.persistent, o.entity, persistent)
 	for _, item := range o.Items() {
-		_ = r.lookUp(item.ID.ID()).SetPersistent(persistent) // an item is loaded whenever its holder is
+		r.lookUp(item.ID.ID()).setPersistent(persistent)
 	}
-	return nil
 }

@@ -49,7 +49,9 @@ func setState[T any](value *T, values property.Map, check func(*T) error) error 
 func restoreState[T any](o Object, owner string, value *T, values property.Map) (leftovers property.Map) {
 	leftovers = property.Map{}
 	fields := property.Fields(reflect.TypeFor[T]())
-	for key, stored := range values {
+	// Backwards, so that a value which has just stopped fitting replaces an older "~old".
+	for _, key := range slices.Backward(slices.Sorted(maps.Keys(values))) {
+		stored := values[key]
 		if !slices.ContainsFunc(fields, func(f property.Field) bool { return f.Key == key }) {
 			leftovers[key] = stored
 			continue

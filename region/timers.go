@@ -67,6 +67,10 @@ func (a timerEntry) index() int {
 	return slices.IndexFunc(a.attachment.timers, func(t timer) bool { return t.serial == a.serial })
 }
 
+func (q *timerQueue) anySaved(r *Region) bool {
+	return slices.ContainsFunc(q.entries, func(e timerEntry) bool { return r.persistent.Has(e.entity) })
+}
+
 func (q *timerQueue) scheduleAll(o Object, a *attachment) {
 	for i := 0; i < len(a.timers) && a.spec != nil; i++ {
 		q.schedule(o, a, &a.timers[i])

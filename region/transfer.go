@@ -3,6 +3,7 @@ package region
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -22,7 +23,8 @@ type Departure struct {
 // Depart takes the object and its descendants, all of which must be loaded, out of the
 // region. They are told as if unloaded, and their relationships with those who stay end.
 func (o Object) Depart() (*Departure, error) {
-	if err := cmp.Or(o.usable(), o.checkIdle()); err != nil {
+	everyone := func(Object) bool { return true }
+	if err := cmp.Or(o.usable(), o.checkCanLeave(everyone)); err != nil {
 		return nil, err
 	}
 	family, wasSpawned := o.Family(), map[Object]bool{}
@@ -40,19 +42,20 @@ func (o Object) Depart() (*Departure, error) {
 	}
 	// As they stand now, spawned, in case a crash ends the journey here.
 	o.region.saver.collect(o.region)
-	d := &Departure{}
-	err := o.retire(func(member Object) error {
-		l, err := member.capture()
-		if err == nil {
-			l.Despawned = !wasSpawned[member]
-			d.objects, d.persistent = append(d.objects, store.Object{Key: member.Number(), Linkset: l}), append(d.persistent, member.Persistent())
-		}
-		return err
-	}, Object.remove)
-	if err == nil && (len(d.objects) == 0 || d.objects[0].ID != o.id) {
-		err = ErrGone
+	leaving, values, err := o.retire(everyone)
+	if err = cmp.Or(err, o.usable()); err != nil {
+		return nil, err
 	}
-	return d, err
+	d := &Departure{}
+	for i, member := range leaving {
+		values[i].Despawned = !wasSpawned[member]
+		d.objects, d.persistent = append(d.objects, store.Object{Key: member.Number(), Linkset: values[i]}), append(d.persistent, member.Persistent())
+	}
+	release(leaving)
+	for _, member := range slices.Backward(leaving) {
+		member.remove()
+	}
+	return d, nil
 }
 
 // Arrive brings departed objects into the region, with the first at a position unless that is nil.
@@ -75,14 +78,14 @@ func (s *Scene) Arrive(d *Departure, position *mgl32.Vec3) (Object, error) {
 		r.directory.lastKey++
 		objects[i] = store.Object{Key: r.directory.lastKey, Linkset: withClock(l, r.clock)}
 	}
-	if err := r.adoptAll(objects, adoptionOptions{}); err != nil {
+	a, err := newAdoption(r, objects, adoptionOptions{})
+	if err != nil {
 		return Object{}, err
 	}
-	for i, arrived := range objects {
-		if o := r.lookUp(arrived.ID); o.Exists() {
-			setTag(r.persistent, o.entity, d.persistent[i])
-		}
+	for i := range a.arrivals {
+		a.arrivals[i].persistent = d.persistent[i]
 	}
+	a.advance(math.MaxInt)
 	return r.lookUp(objects[0].ID), nil
 }
 

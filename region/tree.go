@@ -42,14 +42,14 @@ func (o Object) Family() []Object {
 // SetParent makes the object a child of another, or with the zero Object, of the region.
 // A child is deleted and unloaded with its parent, and does not move with it. An item stops being one.
 func (o Object) SetParent(parent Object) error {
-	if err := o.usable(); err != nil {
+	if err := o.changeable(); err != nil {
 		return err
 	}
 	if !parent.IsZero() {
 		if err := o.sameRegion(parent); err != nil {
 			return err
 		}
-		if err := parent.usable(); err != nil {
+		if err := parent.changeable(); err != nil {
 			return fmt.Errorf("parent: %w", err)
 		}
 		for above := parent; !above.IsZero(); above = above.Parent() {

@@ -25,6 +25,10 @@ type Update struct {
 type watches struct {
 	byEntity map[ecs.Entity][]*watch
 	tracker  *ecs.Tracker
+	// namespaces is how many the region had when the tracker was made.
+	namespaces int
+	// touched is the holders whose items changed, which no write to their own row shows.
+	touched []ecs.Entity
 }
 
 type watch struct {
@@ -45,6 +49,7 @@ func (s *Scene) Watch(objects []Object, namespaces []string, listener func(Updat
 		w.byEntity = map[ecs.Entity][]*watch{}
 		w.follow(r)
 	}
+	objects, namespaces = slices.Clone(objects), slices.Clone(namespaces)
 	stop := sink.add(listener)
 	for _, o := range objects {
 		added := &watch{object: o, namespaces: namespaces, sink: sink}
@@ -64,15 +69,15 @@ func (s *Scene) Watch(objects []Object, namespaces []string, listener func(Updat
 	}
 }
 
-// follow makes the tracker anew, since there is a new column to watch.
+func (w *watches) touch(o Object) {
+	if len(w.byEntity[o.entity]) > 0 {
+		w.touched = append(w.touched, o.entity)
+	}
+}
+
+// follow makes a tracker of the columns that the region has now.
 func (w *watches) follow(r *Region) {
-	if w.byEntity == nil {
-		return
-	}
-	if w.tracker != nil {
-		w.publish(r)
-		w.tracker.Close()
-	}
+	w.namespaces = len(r.namespaces)
 	c := r.tables
 	w.tracker = ecs.NewTracker(ecs.NewFilter(c.World, ecs.With(r.watched)),
 		append(r.savedColumns(), c.Spawned, c.Asleep, c.Avatar, c.Footing, c.Position, c.Rotation, c.Velocity, c.AngularVelocity, c.Acceleration)...)
@@ -93,7 +98,14 @@ func (w *watches) publish(r *Region) {
 	if w.tracker == nil {
 		return
 	}
-	for _, e := range w.tracker.Drain() {
+	changed := append(w.touched, w.tracker.Drain()...)
+	if w.namespaces != len(r.namespaces) {
+		w.tracker.Close()
+		w.follow(r)
+		changed = append(changed, w.tracker.Drain()...)
+	}
+	w.touched = nil // listeners may add to it
+	for _, e := range changed {
 		for _, each := range w.byEntity[e] {
 			each.compare(r)
 		}
