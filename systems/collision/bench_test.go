@@ -66,9 +66,9 @@ func BenchmarkSolidMovers(b *testing.B) {
 	s.circulate(b, s.traffic(20000, true))
 }
 
-// BenchmarkAvatars walks 1,000 among 15,000 prims, a fifth of them hollow or rings.
-func BenchmarkAvatars(b *testing.B) {
-	s, random := newScene(b, options{ground: hills, workers: 1}), rand.New(rand.NewPCG(1, 2))
+// town returns a tick of 1,000 avatars walking among 15,000 prims, a fifth of them hollow or rings.
+func town(tb testing.TB) (step func()) {
+	s, random := newScene(tb, options{ground: hills, workers: 1}), rand.New(rand.NewPCG(1, 2))
 	place := func() v3 {
 		x, y := 256*random.Float32(), 256*random.Float32()
 		return v3{x, y, s.system.GroundHeight(x, y)}
@@ -88,12 +88,19 @@ func BenchmarkAvatars(b *testing.B) {
 		avatars = append(avatars, s.avatar(place()))
 	}
 	s.run(2)
-	for b.Loop() {
+	return func() {
 		for i := int(s.tick.Number % 40); i < len(avatars); i += 40 {
 			sin, cos := math.Sincos(2 * math.Pi * random.Float64())
 			s.steer(avatars[i], float32(sin), float32(cos))
 		}
 		s.step()
+	}
+}
+
+func BenchmarkAvatars(b *testing.B) {
+	step := town(b)
+	for b.Loop() {
+		step()
 	}
 }
 

@@ -24,12 +24,13 @@ type body struct {
 	pairsFrom, pairsTo int32
 	// stale is 1 if its pairs must be found again. Other workers set it.
 	stale uint32
-	// move is the last step's, if it was long enough to pass through a wall.
+	// move is the last step's, if it was long enough to pass through a wall, or struck.
 	move vec.V3
 	// start is the centre at the start of the tick.
 	start vec.V3
 
 	escaped bool // fat was replaced in this step
+	struck  bool // a blow took it off the path that its contacts foresaw
 	held    bool // it waits for geometry in this step
 	atEdge  bool // an edge stopped it in this tick
 	asleep  bool // it fell asleep at the end of this tick

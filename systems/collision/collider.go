@@ -32,6 +32,7 @@ type collider struct {
 	// radius holds every part. lever is the same, but 0 if turning changes nothing.
 	radius, lever float32
 	thinnest      float32 // the least inner radius of a part
+	roller        float32 // the greatest radius that a part can roll on
 	entity        ecs.Entity
 	pull          vec.V3 // the acceleration of gravity and force
 	pending       bool   // a part lacks its geometry
@@ -52,6 +53,7 @@ type collider struct {
 	force   component.Force
 	locked  component.Axes
 	solid   bool
+	metEdge bool // a side of the region has stopped it since it was last put somewhere
 	// rest is how long the body has been still, in seconds.
 	rest float32
 	// strayed bounds how far any point has moved since the ground was searched.
@@ -89,15 +91,19 @@ func (p *colliders) take(parts int) *collider {
 // refill makes colliders in growing batches, so that a new high-water mark rarely allocates.
 func (p *colliders) refill(class int) {
 	const leastParts = 128
-	batch := make([]collider, max(min(leastParts>>class, 16), p.made[class]/4, 1))
+	batch := make([]collider, max(min(leastParts>>class, 16), p.made[class]/2, 1))
 	p.made[class] += len(batch)
 	p.free[class] = slices.Grow(p.free[class], p.made[class])
+	size, total := 1<<class, 0
+	if class > 0 {
+		total = len(batch) * size
+	}
+	parts, trees := make([]part, total), bvh.NewRoom(total)
 	for i := range batch {
 		// They are taken from the end, and so in the order of memory.
 		c := &batch[len(batch)-1-i]
 		if c.parts = c.single[:0]; class > 0 {
-			c.parts = make([]part, 0, 1<<class)
-			c.tree.Reserve(1 << class)
+			c.parts, c.tree, parts = parts[:0:size], trees.Take(size), parts[size:]
 		}
 		p.free[class] = append(p.free[class], c)
 	}
@@ -159,7 +165,7 @@ func (c *collider) measure(builder *bvh.Builder) {
 	for i := range c.parts {
 		p := &c.parts[i]
 		box := p.Bounds()
-		c.pending = c.pending || p.pending
+		c.pending, c.roller = c.pending || p.pending, max(c.roller, p.RollingRadius())
 		if i == 0 {
 			c.bounds = box
 		}

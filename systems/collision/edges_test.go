@@ -98,3 +98,17 @@ func TestGroundBelowTheFloorStillHoldsBodies(t *testing.T) {
 	s.run(5)
 	s.near("height", s.at(e)[2], -129.5, 0.005)
 }
+
+func TestBodiesSleepWhereASlopeMeetsAnEdge(t *testing.T) {
+	for _, slope := range []float64{0.1, 0.5, 1.5} {
+		s := newScene(t, options{ground: func(x, y float64) float64 { return level + slope*(x+y/4) }})
+		for i, p := range []prim{ball(0.5), cube(0.5).made(0, 0)} {
+			y := 50 + 20*float32(i)
+			e := s.body(v3{2, y, s.system.GroundHeight(2, y) + 1}, p)
+			s.run(12)
+			s.wantAsleep(true, e)
+			s.near("x", s.at(e)[0], 0.25, 0.25)
+			s.near("clearance", s.clearance(e), 0.45, 0.21)
+		}
+	}
+}

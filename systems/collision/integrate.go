@@ -8,9 +8,9 @@ import (
 
 const (
 	gravity = 9.8
-	// rollingDrag slows the surface of a ball that touches something, in metres a
-	// second squared, so that it comes to rest. It is a rolling resistance of 0.01.
-	rollingDrag = 0.25
+	// rollingResistance is a torque against the spin of a round body that touches
+	// something, as a share of its weight times its radius. It brings it to rest.
+	rollingResistance = 0.01
 	// A slower spin, in radians a second, keeps its axis.
 	minGyroscopicSpin = 0.2
 )
@@ -66,8 +66,8 @@ func (s *System) integrate(chunk, _ int) {
 		velocity, spin := motion.Linear.Add(push.Linear), motion.Angular.Add(b.unlocked(push.Angular))
 		if !touching {
 			velocity = velocity.Plus(s.solver.Masses[i].Fall, -0.5) // the mean over the step makes free flight exact
-		} else if b.lever == 0 {
-			motion.Angular = slowed(motion.Angular, rollingDrag*s.seconds/b.radius)
+		} else if b.roller > 0 {
+			motion.Angular = b.resistRolling(motion.Angular, s.seconds)
 		}
 
 		start, move := b.root, velocity.Scale(s.seconds)
@@ -76,7 +76,9 @@ func (s *System) integrate(chunk, _ int) {
 		} else {
 			b.advance(move, spin.Scale(s.seconds))
 		}
-		s.holdInRegion(b, start, &motion)
+		if s.holdInRegion(b, start, touching, &motion) {
+			velocity, spin = vec.V3{Z: velocity.Z}, vec.V3{}
+		}
 		lifted := s.holdAboveGround(b, b.root.Sub(start), &motion)
 		s.solver.Motions[i] = motion
 
@@ -85,16 +87,22 @@ func (s *System) integrate(chunk, _ int) {
 			b.rest = 0
 		}
 		b.move = vec.V3{}
-		if touching && b.solid && !lifted && !b.atEdge && move.LenSq() > b.thinnest*b.thinnest/4 {
-			b.move, fast = move, true
+		if touching && b.solid && !lifted && !b.atEdge {
+			surprise := motion.Linear.Sub(b.motion.Linear).Len() + motion.Angular.Sub(b.motion.Angular).Len()*b.lever
+			if b.struck = surprise*s.seconds > 2*struckOverlap; b.struck || move.LenSq() > b.thinnest*b.thinnest/4 {
+				b.move, fast = move, true
+			}
 		}
 	}
 	s.chunks[chunk].fast = fast
 }
 
-func slowed(v vec.V3, by float32) vec.V3 {
-	if length := v.Len(); length > by {
-		return v.Scale(1 - by/length)
+func (c *collider) resistRolling(spin vec.V3, seconds float32) vec.V3 {
+	own := c.axes.Unapply(spin)
+	// Both are for a unit mass: twice the energy of the spin, and the work of the torque.
+	energy, loss := own.Dot(c.inertia.Apply(own))*c.inverseMass, rollingResistance*gravity*c.roller*spin.Len()*seconds
+	if energy > loss {
+		return spin.Scale(1 - loss/energy)
 	}
 	return vec.V3{}
 }
@@ -140,14 +148,19 @@ func (c *collider) tumble(move, turning, spin vec.V3, seconds float32, touching 
 	return shortened(spin, maxSpin)
 }
 
-// holdInRegion needs no floor: the ground is always below a body.
-func (s *System) holdInRegion(b *body, start vec.V3, motion *solver.Motion) {
+// holdInRegion needs no floor: the ground is always below a body. It reports whether
+// the body leans on a side.
+func (s *System) holdInRegion(b *body, start vec.V3, touching bool, motion *solver.Motion) (leans bool) {
 	if s.edges.inside(b.root) {
-		return
+		return false
 	}
 	held, stopped := s.edges.confine(start, b.root)
 	if stopped {
-		*motion = solver.Motion{Linear: vec.V3{Z: motion.Linear.Z}}
+		// What rolls back down a slope would otherwise be put inside for ever, and never sleep.
+		if leans = touching && b.metEdge; leans {
+			held.X, held.Y = start.X, start.Y
+		}
+		*motion, b.metEdge = solver.Motion{Linear: vec.V3{Z: motion.Linear.Z}}, true
 	}
 	if b.root.Z >= component.Ceiling {
 		if z, out := confineAxis(start.Z, b.root.Z, component.Floor, component.Ceiling, true); out {
@@ -158,6 +171,7 @@ func (s *System) holdInRegion(b *body, start vec.V3, motion *solver.Motion) {
 		b.setPose(held, b.rotation)
 		b.atEdge = true
 	}
+	return leans
 }
 
 // holdAboveGround frees a body that has the centre of a part under the ground,

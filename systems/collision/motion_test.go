@@ -329,3 +329,16 @@ func TestWallOfBoxesStandsAndSleeps(t *testing.T) {
 	s.wantAsleep(true, wall...)
 	s.near("height of the top", s.at(wall[299])[2], level+4.75, 0.02)
 }
+
+func TestStruckBodyDoesNotPassALighterOne(t *testing.T) {
+	for _, offset := range []float32{0, 0.3} {
+		s := newScene(t, options{})
+		s.floater(v3{90.2, 100, 50}, v3{100, 0, 0}, cube(0.5).dense(20000))
+		struck := s.floater(v3{99, 100, 50}, v3{}, cube(0.5))
+		light := s.floater(v3{99.8, 100 + offset, 50}, v3{}, ball(0.2))
+		s.run(0.5)
+		if s.at(light)[0] < s.at(struck)[0] && offset == 0 || s.velocity(light).Len() < 20 {
+			t.Errorf("the light body is at %v, moving at %v, and the struck one at %v", s.at(light), s.velocity(light), s.at(struck))
+		}
+	}
+}

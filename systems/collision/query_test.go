@@ -255,3 +255,25 @@ func TestQueryFiltersAndErrors(t *testing.T) {
 		}
 	}
 }
+
+func TestOverlapFindsAProbeInsideAClosedMesh(t *testing.T) {
+	s := newScene(t, options{})
+	s.static(v3{100, 100, 50}, s.primOf(linkset.KindBox, 0.5).sized(20, 20, 10))
+	s.static(v3{150, 100, 50}, s.primOf(linkset.KindTorus, 0).sized(5, 20, 20))
+	s.static(v3{200, 100, 50}, s.sheet(4).sized(20, 20, 10))
+	for number, geometry := range s.catalogue {
+		s.system.Provide(uint32(number), geometry)
+	}
+	for at, want := range map[v3]int{
+		{107.5, 100, 50}: 1, {100, 100, 50}: 0, {150, 107.5, 50}: 1, {150, 100, 50}: 0, {150, 109, 59}: 0, {200, 100, 49}: 0,
+	} {
+		probe := Probe{Kind: component.ShapeSphere, Size: v3{0.5}, Position: at}
+		hits, err := s.system.Overlap(probe, Filter{}, nil)
+		s.must(err)
+		hit, found, err := s.system.Sweep(probe, at.Add(v3{0.1}), Filter{})
+		s.must(err)
+		if len(hits) != want || found != (want > 0) || hit.Distance != 0 {
+			t.Errorf("a probe at %v overlaps %v and sweeps into %v, want %d hits", at, hits, hit, want)
+		}
+	}
+}

@@ -71,6 +71,6 @@ func (c *collider) follow(position vec.V3, rotation vec.Quat) bool {
 		position = c.root
 	}
 	c.setPose(position, unitRotation(rotation))
-	c.rest = 0
+	c.rest, c.metEdge = 0, false
 	return true
 }

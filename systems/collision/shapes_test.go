@@ -194,8 +194,8 @@ func TestCylinderRollsDownASlope(t *testing.T) {
 	s := newScene(t, options{ground: func(x, _ float64) float64 { return 80 - slope*x }})
 	e := s.body(v3{50, 100, 70.51}, box(1, 1, 2).as(component.ShapeCylinder).turned(90, v3{1}))
 	s.run(3)
-	want := float32(2.0/3*gravity*math.Sin(math.Atan(slope))) * 3
-	s.near("speed", s.velocity(e).Len(), want, want/20)
+	want := float32(2.0/3*gravity*(slope-rollingResistance)*math.Cos(math.Atan(slope))) * 3
+	s.near("speed", s.velocity(e).Len(), want, want/50)
 }
 
 func TestInnerEdgesOfAMeshDoNotSnag(t *testing.T) {
@@ -304,4 +304,23 @@ func TestBodyWaitsForItsOwnGeometry(t *testing.T) {
 	s.withheld = false
 	s.run(1)
 	s.near("error of its flight", s.at(e).Sub(v3{103, 100, 50 - gravity/2}).Len(), 0, 0.01)
+}
+
+func TestRoundAndFlatBodiesComeToRestOnAMesh(t *testing.T) {
+	skipUnderRace(t)
+	s, random := newScene(t, options{}), rand.New(rand.NewPCG(1, 2))
+	s.static(v3{128, 128, 30}, s.sheet(60).sized(250, 250, 1))
+	var bodies []ecs.Entity
+	for _, kind := range []component.ShapeKind{component.ShapeEllipsoid, component.ShapeCylinder, component.ShapeCapsule} {
+		for _, size := range slices.Repeat([]v3{{3, 0.2, 0.05}, {0.05, 1, 0.5}, {0.5, 0.05, 0.5}, {0.5, 0.5, 1}}, 4) {
+			e := s.body(v3{80 + 10*float32(len(bodies)%8), 80 + 10*float32(len(bodies)/8), 33}, box(size.Elem()).as(kind))
+			s.Rotation.Set(e, randomRotation(random))
+			bodies = append(bodies, e)
+		}
+	}
+	s.run(45)
+	s.wantAsleep(true, bodies...)
+	for _, e := range bodies {
+		s.near("height", s.at(e)[2], 30.27, 0.25)
+	}
 }

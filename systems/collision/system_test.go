@@ -107,6 +107,21 @@ func TestSteadyTickAllocatesNothing(t *testing.T) {
 	}
 }
 
+func TestWalkingCrowdAllocatesNothing(t *testing.T) {
+	skipUnderRace(t)
+	step := town(t)
+	for range 100 {
+		step()
+	}
+	if got := testing.AllocsPerRun(1, func() {
+		for range 40 {
+			step()
+		}
+	}); got > 0 {
+		t.Errorf("%v allocations in 40 ticks", got)
+	}
+}
+
 func (s *scene) wantSane(bodies []ecs.Entity) {
 	s.tb.Helper()
 	for _, e := range bodies {

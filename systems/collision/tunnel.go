@@ -2,8 +2,12 @@ package collision
 
 import (
 	"github.com/heartland-sim/heartland/systems/internal/bvh"
+	"github.com/heartland-sim/heartland/systems/internal/shape"
 	"github.com/heartland-sim/heartland/systems/internal/vec"
 )
+
+// A body that was struck may end the step this many metres inside another.
+const struckOverlap = 0.02
 
 // catchTunnellers takes back the part of a move that went into something. Contacts
 // foresee a body's own motion, but not a blow, a bounce or a squeeze within the step.
@@ -23,32 +27,33 @@ func (s *System) catch(b *body) {
 	box := b.box()
 	path := box.Swept(b.move.Neg())
 	var back vec.V3
-	// The wall moves by drift in this step, and its collider has made done of that.
-	try := func(wall *collider, drift, done vec.V3) {
-		move := b.move.Sub(drift)
-		if undo := move.Scale(n.allowedShare(b.collider, wall, b.move.Sub(done), move) - 1); undo.LenSq() > back.LenSq() {
+	takeBack := func(move vec.V3, allowed float32) {
+		if undo := move.Scale(allowed - 1); undo.LenSq() > back.LenSq() {
 			back = undo
 		}
 	}
-	x.statics.Search(&path, func(item *bvh.Item) { try(s.borrow(item.ID), vec.V3{}, vec.V3{}) })
+	tryStill := func(wall *collider) { takeBack(b.move, n.allowedShare(b, wall, b.move, b.move)) }
+	x.statics.Search(&path, func(item *bvh.Item) { tryStill(s.borrow(item.ID)) })
 	x.kinematics.Search(&path, func(item *bvh.Item) {
 		if theirs := s.path(x.proxies[item.ID].entity); theirs.Overlaps(&path) {
-			wall := s.borrow(item.ID)
-			try(wall, wall.velocityAt(b.center).Scale(s.seconds), vec.V3{})
+			wall := s.borrow(item.ID) // it is where the step began
+			move := b.move.Plus(wall.velocityAt(b.center), -s.seconds)
+			takeBack(move, n.allowedShare(b, wall, b.move, move))
 		}
 	})
-	// Within its swept box, it has contacts with the bodies that it can meet.
-	if !b.swept.Holds(&box) {
+	// On the path that was foreseen, it has contacts with the bodies that it can meet.
+	if b.struck || !b.swept.Holds(&box) {
 		x.sleepers.Search(&path, func(item *bvh.Item) {
 			if wall := x.proxies[item.ID].collider; wall.solid && wall.stance == nil {
-				try(wall, vec.V3{}, vec.V3{})
+				tryStill(wall)
 			}
 		})
 		tries := maxBodyContacts
 		s.broad.tree.Search(&path, func(item *bvh.Item) bool {
-			if wall := &s.bodies[item.ID]; wall != b && wall.inverseMass <= b.inverseMass {
-				drift := s.solver.Motions[item.ID].Linear.Scale(s.seconds)
-				try(wall.collider, drift, drift)
+			// It goes back along its own path: to be carried along another's could take it through a wall.
+			wall, move := &s.bodies[item.ID], b.move.Plus(s.solver.Motions[item.ID].Linear, -s.seconds)
+			if wall != b && move.Dot(b.move) > 0 {
+				takeBack(b.move, n.allowedShare(b, wall.collider, move, move))
 				tries--
 			}
 			return tries > 0
@@ -61,15 +66,26 @@ func (s *System) catch(b *body) {
 	}
 }
 
-// allowedShare casts a ray along move for each part of a, from behind its centre.
-func (n *narrowPhase) allowedShare(a, wall *collider, behind, move vec.V3) float32 {
+// allowedShare casts a ray along move for each part of a, from behind its centre. If a
+// was struck, it sweeps the whole part too.
+func (n *narrowPhase) allowedShare(a *body, wall *collider, behind, move vec.V3) float32 {
 	allowed := float32(1)
 	for i := range a.parts {
-		from := a.center.Sub(wall.center).Add(a.axes.Apply(a.parts[i].Center)).Sub(behind)
-		wall.partsNear(vec.Box{Min: from, Max: from}.Swept(move), func(k int32) bool {
+		a.place(&a.parts[i], a.center.Sub(wall.center).Sub(behind), &n.a)
+		from := n.a.Center
+		start := vec.Box{Min: from, Max: from}
+		if a.struck {
+			start = n.a.Bounds()
+		}
+		wall.partsNear(start.Swept(move), func(k int32) bool {
 			wall.place(&wall.parts[k], vec.V3{}, &n.b)
 			if m, hit := n.b.Cast(from, move); hit {
-				allowed = min(allowed, max(m.Share-a.parts[i].InnerRadius()/move.Len(), 0))
+				allowed = min(allowed, max(m.Share-n.a.InnerRadius()/move.Len(), 0))
+			}
+			if a.struck && n.b.Kind != shape.Surface {
+				if m, met := shape.Sweep(&n.a, &n.b, move, -struckOverlap); met && -m.Normal.Dot(move)*(1-m.Share) > struckOverlap/2 {
+					allowed = min(allowed, m.Share)
+				}
 			}
 			return true
 		})

@@ -86,9 +86,17 @@ func include(box, other *vec.Box) {
 	box.Min, box.Max = box.Min.Min(other.Min), box.Max.Max(other.Max)
 }
 
-// Reserve makes room for count items, so that building allocates nothing.
-func (t *Tree) Reserve(count int) {
-	t.Items, t.nodes = make([]Item, 0, count), make([]node, 0, 2*count)
+// Room is memory for many small trees, allocated at once.
+type Room struct{ rest Tree }
+
+// NewRoom is for trees of so many items in all.
+func NewRoom(items int) Room { return Room{Tree{make([]Item, items), make([]node, 2*items)}} }
+
+// Take returns an empty tree that can be built with count items and no allocation.
+func (r *Room) Take(count int) Tree {
+	items, nodes := r.rest.Items, r.rest.nodes
+	r.rest = Tree{items[count:], nodes[2*count:]}
+	return Tree{items[:0:count], nodes[: 0 : 2*count]}
 }
 
 // Clear empties the tree.

@@ -143,6 +143,8 @@ func touchConvex(a, b *Solid, best *axis, margin float32, m *Manifold) {
 		if m.setPoint(best.point, best.gap); a.Kind == Ellipsoid && b.faceCount() > 0 {
 			m.Points[0].Position = a.Center.Add(a.support(best.normal.Neg()))
 		}
+		touchGirdle(a, b, best.normal, margin, m)
+		touchGirdle(b, a, best.normal.Neg(), margin, m)
 		return
 	}
 	var ofA, ofB polygon
@@ -163,6 +165,22 @@ func touchConvex(a, b *Solid, best *axis, margin float32, m *Manifold) {
 	if deepest > best.gap+touching {
 		found.add(best.point, best.gap)
 	}
+	m.setPoints(found.list[:found.count])
+}
+
+// touchGirdle adds to the one point where a flat ellipsoid meets a face.
+func touchGirdle(s, under *Solid, normal vec.V3, margin float32, m *Manifold) {
+	if !s.hasGirdle() || under.faceCount() == 0 {
+		return
+	}
+	var face, girdle polygon
+	if under.show(normal, &face); face.normal.Dot(normal) < 0.999 {
+		return
+	}
+	var found points
+	found.add(m.Points[0].Position, m.Points[0].Gap)
+	s.showGirdle(&girdle)
+	found.cut(&face, &girdle, normal, margin)
 	m.setPoints(found.list[:found.count])
 }
 

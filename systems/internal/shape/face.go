@@ -137,6 +137,21 @@ func (s *Solid) show(direction vec.V3, out *polygon) {
 	}
 }
 
+// hasGirdle reports whether a solid is a flat or a long ellipsoid. Held at its lowest point
+// alone, it would slap down and turn its other end through the floor.
+func (s *Solid) hasGirdle() bool { return s.Kind == Ellipsoid && s.OuterRadius() > 2*s.InnerRadius() }
+
+// showGirdle writes the rhombus between the tips of an ellipsoid's two longer axes.
+func (s *Solid) showGirdle(out *polygon) {
+	shortest := largest(s.Half.Neg())
+	tip := func(k int) vec.V3 { return s.Axes.Column(k % 3).Scale(s.Half.Axis(k % 3)) }
+	u, v := tip(shortest+1), tip(shortest+2)
+	out.count = 0
+	for _, corner := range [...]vec.V3{u, v, u.Neg(), v.Neg()} {
+		out.add(s.Center.Add(corner))
+	}
+}
+
 // trim writes the part of p that lies behind a plane.
 func (p *polygon) trim(origin, outward vec.V3, out *polygon) {
 	out.count = 0

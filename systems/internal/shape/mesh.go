@@ -20,6 +20,7 @@ type Mesh struct {
 	tree              bvh.Tree
 	extent            vec.V3
 	filling           filling
+	closed            bool
 }
 
 type meshTriangle struct {
@@ -41,8 +42,11 @@ func NewMesh(source *geometry.Mesh) *Mesh {
 		}
 		numbers[i] = number
 	}
+	// In a closed mesh each edge is run as often one way as the other, so these cancel.
+	var edges uint64
 	for _, t := range source.Triangles {
 		i, j, k := numbers[t[0]], numbers[t[1]], numbers[t[2]]
+		edges += edgeMark(i, j) + edgeMark(j, k) + edgeMark(k, i)
 		if a, b, c := m.vertices[i], m.vertices[j], m.vertices[k]; b.Sub(a).Cross(c.Sub(a)) != (vec.V3{}) {
 			box := vec.Box{Min: a.Min(b).Min(c), Max: a.Max(b).Max(c)}
 			m.tree.Items = append(m.tree.Items, bvh.Item{Box: box.Grow(1e-5), ID: int32(len(m.triangles))})
@@ -50,8 +54,19 @@ func NewMesh(source *geometry.Mesh) *Mesh {
 		}
 	}
 	new(bvh.Builder).Build(&m.tree)
+	m.closed = edges == 0
 	m.link()
 	return m
+}
+
+// edgeMark is a scrambled number for an edge, and its negative for the edge reversed.
+func edgeMark(from, to int32) uint64 {
+	scramble := func(a, b int32) uint64 {
+		v := (uint64(a)<<32 | uint64(b)) * 0x9e3779b97f4a7c15
+		v = (v ^ v>>32) * 0xbf58476d1ce4e5b9
+		return v ^ v>>29
+	}
+	return scramble(from, to) - scramble(to, from)
 }
 
 func (m *Mesh) link() {

@@ -110,17 +110,43 @@ func (m *Mesh) cross(from, along vec.V3) crossing {
 	const lap = 1e-6
 	first, path := missed, bvh.NewPath(vec.Box{Min: from, Max: from}.Grow(1e-6*from.Len()), along)
 	m.tree.Cast(&path, func(item *bvh.Item) {
-		corners := &m.triangles[item.ID].corners
-		a, line := widen(m.vertices[corners[0]]), widen(along)
-		u, v, start := widen(m.vertices[corners[1]]).sub(a), widen(m.vertices[corners[2]]).sub(a), widen(from).sub(a)
-		normal, swing := u.cross(v), start.cross(line)
-		rate := -normal.dot(line)
-		share, x, y := float32(normal.dot(start)/rate), v.dot(swing)/rate, -u.dot(swing)/rate
-		if share >= 0 && share <= path.Limit && x >= -lap && y >= -lap && x+y <= 1+lap {
-			first, path.Limit = crossing{share, share, normal.narrow().Unit().Scale(signed(1, float32(rate)))}, share
+		if share, normal, hit := m.pierce(item.ID, from, along, lap); hit && share <= path.Limit {
+			first, path.Limit = crossing{share, share, normal.Scale(signed(1, -normal.Dot(along)))}, share
 		}
 	})
 	return first
+}
+
+// pierce returns where a ray crosses a triangle made larger by a share, and the normal of its front.
+func (m *Mesh) pierce(triangle int32, from, along vec.V3, lap float64) (share float32, front vec.V3, hit bool) {
+	corners := &m.triangles[triangle].corners
+	a, line := widen(m.vertices[corners[0]]), widen(along)
+	u, v, start := widen(m.vertices[corners[1]]).sub(a), widen(m.vertices[corners[2]]).sub(a), widen(from).sub(a)
+	normal, swing := u.cross(v), start.cross(line)
+	rate := -normal.dot(line)
+	share, x, y := float32(normal.dot(start)/rate), v.dot(swing)/rate, -u.dot(swing)/rate
+	if share >= 0 && x >= -lap && y >= -lap && x+y <= 1+lap {
+		return share, normal.narrow().Unit(), true
+	}
+	return 0, vec.V3{}, false
+}
+
+// encloses reports whether a Surface is closed and a ray from a point leaves it more often
+// than it enters. One that faces inward is a room, and encloses nothing.
+func (s *Solid) encloses(point vec.V3) bool {
+	m, from := s.Mesh, s.Axes.Unapply(point.Sub(s.Center)).Div(s.Half)
+	if !m.closed || from.Abs().Max(m.extent) != m.extent {
+		return false
+	}
+	// Askew, so that it runs along no edge of a regular shape.
+	along := vec.V3{X: 0.3711, Y: 0.5437, Z: 0.7529}.Scale(3 * m.extent.Len())
+	path, exits := bvh.NewPath(vec.Box{Min: from, Max: from}, along), float32(0)
+	m.tree.Cast(&path, func(item *bvh.Item) {
+		if _, front, hit := m.pierce(item.ID, from, along, 0); hit {
+			exits += signed(1, front.Dot(along))
+		}
+	})
+	return exits > 0
 }
 
 // Cast returns where a point that moves from above the ground goes into it. The

@@ -136,6 +136,17 @@ func (s *Solid) OuterRadius() float32 {
 	return s.ownExtent().Len()
 }
 
+// RollingRadius is the mean of those that a smooth solid rolls on, and 0 for any other.
+func (s *Solid) RollingRadius() float32 {
+	switch s.Kind {
+	case Sphere, Cylinder, Capsule:
+		return (s.Half.X + s.Half.Y) / 2
+	case Ellipsoid:
+		return (s.Half.X + s.Half.Y + s.Half.Z - s.OuterRadius()) / 2
+	}
+	return 0
+}
+
 // Moments returns the volume of a solid with an exact form, and the mean square
 // of its points along each of its axes.
 func (s *Solid) Moments() (volume float32, spread vec.V3) {

@@ -75,5 +75,8 @@ func meetSurface(a, surface *Solid, move vec.V3) (first Meeting, met bool) {
 			first, met, path.Limit = m, true, m.Share
 		}
 	})
+	if (!met || first.Share > 0) && surface.encloses(a.Center) {
+		return Meeting{Normal: up, Point: a.Center}, true
+	}
 	return first, met
 }

@@ -37,6 +37,10 @@ func touchTriangle(a, triangle *Solid, best *axis, margin float32, isHidden hidd
 	triangle.show(m.Normal, &face)
 	a.show(m.Normal.Neg(), &shown)
 	found.cut(&face, &shown, m.Normal, margin)
+	if a.hasGirdle() {
+		a.showGirdle(&shown)
+		found.cut(&face, &shown, m.Normal, margin)
+	}
 	kept := found.list[:0]
 	for _, p := range found.list[:found.count] {
 		// What is deeper than the solid itself lies under a ledge, not in it.
