@@ -17,6 +17,7 @@ import (
 	"github.com/heartland-sim/heartland/formats/property"
 	"github.com/heartland-sim/heartland/host"
 	"github.com/heartland-sim/heartland/region"
+	"github.com/heartland-sim/heartland/systems/dirty"
 )
 
 type (
@@ -323,6 +324,7 @@ func TestLiveExportIsOneTick(t *testing.T) {
 	w.config.Region.Hz = region.MaxHz
 	w.restart()
 	// In every beat all move, one passes a coin to another, and one is deleted and made anew.
+	// A static one is put level with them by hand.
 	w.in("Home", func(s *region.Scene) error {
 		all := make([]region.Object, count)
 		renew := func(i int, coins int, x float32) (err error) {
@@ -336,6 +338,8 @@ func TestLiveExportIsOneTick(t *testing.T) {
 				return err
 			}
 		}
+		static, err := s.Generate(region.Spec{Template: "box", Spawn: true, Overrides: region.Values{"purse": {}}})
+		s.OnChanges(func([]dirty.Change) { _ = static.SetPosition(all[0].Position()) })
 		s.OnHeartbeat(func(s *region.Scene) {
 			purse.Mut(all[s.Random().IntN(count)]).Coins++
 			purse.Mut(all[s.Random().IntN(count)]).Coins--
@@ -345,7 +349,7 @@ func TestLiveExportIsOneTick(t *testing.T) {
 				t.Error(err)
 			}
 		})
-		return nil
+		return errors.Join(err, static.SetPosition(all[0].Position()))
 	})
 	w.Begin()
 	for places := map[float32]bool{}; len(places) < 5; {
@@ -359,7 +363,7 @@ func TestLiveExportIsOneTick(t *testing.T) {
 			x, coins = l.Position[0], coins+values["coins"].(int64)
 			return err
 		}})
-		if places[x] = true; err != nil || objects != count || coins != 0 {
+		if places[x] = true; err != nil || objects != count+1 || coins != 0 {
 			t.Fatalf("%d objects with %d coins: %v", objects, coins, err)
 		}
 	}
@@ -382,4 +386,21 @@ func TestBodyArrivesAfterItsFloor(t *testing.T) {
 	if to.take(from.give("a.hla", host.ExportRequest{}), host.ImportRequest{}); !slices.Equal(order, []byte{2, 1}) {
 		t.Errorf("they came in the order %v", order)
 	}
+}
+
+func TestReplacedMoversAreNotSavedAgainAsTheyLeave(t *testing.T) {
+	w := openWarehouse(t)
+	w.config.Region.Hz, w.config.Region.SaveInterval = region.MaxHz, time.Millisecond
+	w.restart()
+	w.in("Home", func(s *region.Scene) error { stock(s, "box", "survivor", region.Object{}); return nil })
+	path := w.give("a.hla", host.ExportRequest{})
+	w.in("Home", func(s *region.Scene) (err error) {
+		for i := 0; i < 4000 && err == nil; i++ {
+			err = stock(s, "box", fmt.Sprint("mover ", i), region.Object{}).SetVelocity(mgl32.Vec3{2: 1})
+		}
+		return err
+	})
+	w.Begin()
+	w.take(path, host.ImportRequest{Replace: true})
+	w.holds("survivor")
 }

@@ -14,14 +14,15 @@ import (
 	"github.com/heartland-sim/heartland/region/store"
 )
 
-// capture copies objects in slices while a tracker notes which change meanwhile. One last
-// command takes those again and reads every pose, so the whole is of that moment.
+// capture copies objects in slices while trackers note which change meanwhile. One last
+// command takes those again and reads the poses that may have changed, so the whole is of that moment.
 type capture struct {
-	region     *Region
-	tracker    *ecs.Tracker
-	namespaces int
-	waiting    []ecs.Entity
-	objects    map[ecs.Entity]*linkset.Linkset
+	region *Region
+	// tracker sees all but poses, and resting sees the poses of what is not a mover.
+	tracker, resting *ecs.Tracker
+	namespaces       int
+	waiting          []ecs.Entity
+	objects          map[ecs.Entity]captured
 	// unloaded is those that must be read from the store before the next round.
 	unloaded []Object
 	read     func(context.Context) ([]store.Object, error)
@@ -30,7 +31,7 @@ type capture struct {
 // Capture takes the region's contents, unloaded objects too, without holding up its beats.
 // The region must be running.
 func (r *Region) Capture(ctx context.Context) (contents *Contents, err error) {
-	c := &capture{region: r, objects: map[ecs.Entity]*linkset.Linkset{}}
+	c := &capture{region: r, objects: map[ecs.Entity]captured{}}
 	defer func() {
 		_ = r.patiently(context.Background(), func(*Scene) error { c.stopTracking(); return nil }) // a closed region tracks nothing
 	}()
@@ -46,12 +47,14 @@ func (r *Region) Capture(ctx context.Context) (contents *Contents, err error) {
 	if err != nil {
 		return nil, err
 	}
+	contents.objects = slices.AppendSeq(make([]captured, 0, len(c.objects)), maps.Values(c.objects))
 	return contents, contents.complete()
 }
 
 func (c *capture) stopTracking() {
 	if c.tracker != nil {
 		c.tracker.Close()
+		c.resting.Close()
 	}
 }
 
@@ -61,7 +64,11 @@ func (c *capture) advance(s *Scene) (*Contents, error) {
 		if c.stopTracking(); c.tracker != nil {
 			clear(c.objects)
 		}
-		c.tracker, c.namespaces = ecs.NewTracker(ecs.NewFilter(r.tables.World, ecs.With(r.headers)), r.savedColumns()...), len(r.namespaces)
+		w := r.tables
+		c.tracker = ecs.NewTracker(ecs.NewFilter(w.World, ecs.With(r.headers)), append(r.savedColumns(), r.persistent)...)
+		c.resting = ecs.NewTracker(ecs.NewFilter(w.World, ecs.With(w.Bounds), ecs.Without(w.Kinematic, w.Awake)), w.Position, w.Rotation, w.Spawned)
+		c.resting.Drain()
+		c.namespaces = len(r.namespaces)
 		c.waiting = slices.Clone(c.tracker.Drain())
 	}
 	last, budget := len(c.waiting) == 0, sliceParts
@@ -73,13 +80,17 @@ func (c *capture) advance(s *Scene) (*Contents, error) {
 		case o.IsZero():
 			delete(c.objects, c.waiting[0])
 		case !o.Loaded():
-			c.unloaded, budget = append(c.unloaded, o), budget-1
+			// The header in memory is the true one, and the store has the rest.
+			stub := &linkset.Linkset{ID: o.id, Namespaces: []linkset.Namespace{o.headerRow(true)}}
+			c.objects[o.entity] = captured{Linkset: stub, number: o.Number(), unloaded: true, persistent: true}
+			c.unloaded, budget = append(c.unloaded, o), budget-3
 		default:
 			l, err := o.capture()
 			if err != nil {
 				return nil, err
 			}
-			c.objects[o.entity], budget = l, budget-1-2*len(l.Namespaces)
+			o.rewind(l)
+			c.objects[o.entity], budget = captured{Linkset: l, number: o.Number(), persistent: o.Persistent()}, budget-1-2*len(l.Namespaces)
 		}
 	}
 	if len(c.unloaded) > 0 {
@@ -92,12 +103,13 @@ func (c *capture) advance(s *Scene) (*Contents, error) {
 
 func (c *capture) readUnloaded(ctx context.Context) error {
 	stored, err := c.read(ctx)
-	entities := map[uuid.UUID]ecs.Entity{}
+	stubs := map[uuid.UUID]*linkset.Linkset{}
 	for _, o := range c.unloaded {
-		entities[o.id] = o.entity
+		stubs[o.id] = c.objects[o.entity].Linkset
 	}
 	for _, object := range stored {
-		c.objects[entities[object.ID]] = object.Linkset
+		setRow(object.Linkset, stubs[object.ID].Namespaces[0])
+		*stubs[object.ID] = *object.Linkset
 	}
 	c.read, c.unloaded = nil, nil
 	return err
@@ -107,24 +119,25 @@ func (c *capture) finish(s *Scene) *Contents {
 	r := c.region
 	contents := &Contents{
 		Tick: s.Tick(), clock: r.clock, land: *r.estate.land, owner: s.EstateOwner(), files: r.estate.files, data: maps.Clone(r.data),
-		objects: make([]captured, 0, len(c.objects)), untouched: len(r.estate.stored)+len(r.estate.tiles)+len(c.objects) == 0,
+		untouched: len(r.estate.stored)+len(r.estate.tiles)+len(c.objects) == 0,
 		region: archive.Region{
 			ID: r.config.ID, Name: r.config.Name, SizeX: r.config.SizeX, SizeY: r.config.SizeY,
 			CellX: r.config.CellX, CellY: r.config.CellY, Extra: r.estate.land.RegionExtra,
 		},
 	}
 	contents.land.Terrain = s.Terrain()
-	for e, l := range c.objects {
-		o, rows := r.object(e), l.Namespaces
-		if o.Loaded() {
+	moved := slices.Clone(c.resting.Drain())
+	for _, mover := range []*ecs.Tag{r.tables.Kinematic, r.tables.Awake} {
+		moved = appendMatches(moved, ecs.NewFilter(r.tables.World, ecs.With(mover)))
+	}
+	for _, e := range moved {
+		if o, l := r.object(e), c.objects[e].Linkset; l != nil && o.Loaded() {
+			rows := l.Namespaces
 			*l = **r.content.Get(e)
 			o.readPose(l)
 			l.Namespaces = rows
 			o.rewind(l)
-		} else {
-			setRow(l, o.headerRow(true))
 		}
-		contents.objects = append(contents.objects, captured{Linkset: l, number: o.Number(), unloaded: !o.Loaded(), persistent: o.Persistent()})
 	}
 	return contents
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"time"
 
@@ -82,15 +83,20 @@ func (p *Import) Apply(progress func(done, total int64)) error {
 	for i, f := range p.newFiles {
 		values[i] = f.value()
 	}
-	var leaving []Object
+	leaving := slices.Sorted(maps.Keys(p.replaced))
+	erasures := make([]store.Change, len(leaving))
+	for i, key := range leaving {
+		erasures[i] = store.Change{Key: key, Erase: true}
+	}
 	var written func(context.Context) error
 	err = r.patiently(ctx, func(s *Scene) error {
-		leaving = p.condemn()
+		r.saver.erased = p.replaced
 		switchLand()
 		p.takeData(s)
 		r.estate.files = p.files
 		if r.geometries.rebuildFrom(r, p.before.files); r.saver.db != nil {
 			r.saver.batch.Values = append(r.saver.batch.Values, values...)
+			r.saver.batch.Changes = append(r.saver.batch.Changes, erasures...)
 			if len(p.objects) > 0 {
 				r.saver.batch.SwitchOn = append(r.saver.batch.SwitchOn, p.span)
 			}
@@ -101,8 +107,10 @@ func (p *Import) Apply(progress func(done, total int64)) error {
 	for err == nil && len(leaving) > 0 {
 		err = r.patiently(ctx, func(*Scene) error {
 			for parts := 0; parts < sliceParts && len(leaving) > 0; leaving = leaving[1:] {
-				parts += 4 + r.tables.PartOf.Count(leaving[0].entity)
-				leaving[0].destroy()
+				parts += p.remove(r.object(r.directory.byKey[leaving[0]]))
+			}
+			if len(leaving) == 0 {
+				r.saver.erased = nil
 			}
 			return nil
 		})
@@ -150,31 +158,25 @@ func (p *Import) unloadAgain(ctx context.Context) error {
 	return nil
 }
 
-// condemn takes the replaced objects out of the store at once. They leave memory in slices.
-func (p *Import) condemn() (leaving []Object) {
-	r := p.region
-	for _, id := range p.replaced {
-		o := r.lookUp(id)
-		if o.IsZero() {
-			continue
-		}
-		// A child that is not itself replaced stays.
-		for _, child := range o.Children() {
-			if _, replaced := slices.BinarySearchFunc(p.replaced, child.id, compareIDs); !replaced && (!child.header().held || p.kept[child.id]) {
+// remove deletes a replaced object, which has left the store already, and returns the work in parts.
+func (p *Import) remove(o Object) (parts int) {
+	if o.IsZero() {
+		return 1
+	}
+	for family := []Object{o}; len(family) > 0; family = family[1:] {
+		parts += 4 + p.region.tables.PartOf.Count(family[0].entity)
+		setTag(p.region.persistent, family[0].entity, false)
+		for _, child := range family[0].Children() {
+			if p.replaced[child.Number()] {
+				family = append(family, child)
+			} else {
 				child.setHeld(false, false)
 				child.attachTo(Object{})
 			}
 		}
-		leaving = append(leaving, o)
 	}
-	// Only now, when no family has a member that stays.
-	for _, o := range leaving {
-		for _, member := range o.Family() {
-			r.saver.erase(member)
-			setTag(r.persistent, member.entity, false)
-		}
-	}
-	return leaving
+	o.destroy()
+	return parts
 }
 
 // prepareLand encodes beside the heartbeat, and returns what is left to do on it.

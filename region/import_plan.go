@@ -67,8 +67,9 @@ type Import struct {
 	// kept is the players and their descendants, which no import replaces.
 	kept map[uuid.UUID]bool
 
-	objects  []*linkset.Linkset
-	replaced []uuid.UUID
+	objects []*linkset.Linkset
+	// replaced has the numbers of the objects that make way.
+	replaced map[int64]bool
 	// unloaded is the objects that were so when they were exported.
 	unloaded []uuid.UUID
 	land     *archive.Land
@@ -217,13 +218,23 @@ func (p *Import) planLeaving() (leaving map[uuid.UUID]bool) {
 	})
 	p.Report.Skipped += count - len(p.objects)
 	maps.DeleteFunc(leaving, func(_ uuid.UUID, leaves bool) bool { return !leaves })
-	return leaving
+	// An item goes with its holder; any other child stays.
+	items := map[uuid.UUID][]uuid.UUID{}
+	for _, o := range p.before.objects {
+		if o.held && !p.kept[o.ID] {
+			items[o.parent] = append(items[o.parent], o.ID)
+		}
+	}
+	return withDescendants(slices.Collect(maps.Keys(leaving)), items)
 }
 
 func (p *Import) planObjects() error {
 	leaving, linked := p.planLeaving(), map[uuid.UUID]bool{}
-	p.replaced = slices.SortedFunc(maps.Keys(leaving), compareIDs)
+	p.replaced = map[int64]bool{}
 	for _, o := range p.before.objects {
+		if leaving[o.ID] {
+			p.replaced[o.number] = true
+		}
 		for i := 1; i < len(o.Parts) && !leaving[o.ID]; i++ {
 			linked[o.Parts[i].ID] = true
 		}

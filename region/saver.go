@@ -20,6 +20,8 @@ type saver struct {
 	batch store.Batch
 	// fault is why a row of the batch could not be encoded.
 	fault error
+	// erased has the keys of objects that an import has taken out of the store and not yet out of memory.
+	erased map[int64]bool
 
 	headers, bodies, poses *ecs.Tracker
 	rows                   []rowTracker
@@ -81,7 +83,7 @@ func (s *saver) putValue(space, key, data string) {
 // One that is leaving its namespaces has been saved, and must not lose their rows.
 func (s *saver) each(r *Region, entities []ecs.Entity, stubs bool, fill func(Object, *store.Change)) {
 	for _, e := range entities {
-		if o, unloaded := r.object(e), r.unloaded.Has(e); r.persistent.Has(e) && (stubs || !unloaded) && o.header().stage != stageKept {
+		if o, unloaded := r.object(e), r.unloaded.Has(e); r.persistent.Has(e) && (stubs || !unloaded) && o.header().stage != stageKept && !s.erased[o.Number()] {
 			s.batch.Changes = append(s.batch.Changes, store.Change{Key: o.Number(), ID: o.id, Unloaded: unloaded})
 			fill(o, &s.batch.Changes[len(s.batch.Changes)-1])
 		}
