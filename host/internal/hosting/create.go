@@ -57,14 +57,15 @@ func (h *Host) Create(ctx context.Context, spec NewRegion) (info RegionInfo, err
 		return info, badValue("size", "must be a multiple of %d m up to %d", region.CellSize, region.MaxSize)
 	}
 	err = h.inTurn(ctx, func() error {
-		return h.create([]store.RegionRecord{spec.record()}, spec.Origin, func(made []*region.Region) error {
+		err := h.create([]store.RegionRecord{spec.record()}, spec.Origin, func(made []*region.Region) error {
 			return made[0].Commit(ctx, func(s *region.Scene) error { return fill(s, spec, plan) })
 		})
+		if err == nil {
+			info, err = h.Info(spec.Name)
+		}
+		return err
 	})
-	if err != nil {
-		return info, err
-	}
-	return h.Info(spec.Name)
+	return info, err
 }
 
 func fill(s *region.Scene, spec NewRegion, plan region.InstancePlan) error {
@@ -97,9 +98,7 @@ func (h *Host) create(records []store.RegionRecord, origin string, fill func([]*
 	var made []*region.Region
 	defer func() {
 		for i := 0; i < len(entries) && err != nil; i++ {
-			if failed := h.discard(entries[i]); failed != nil {
-				h.logger.Warn("the files of a region that was not created stay until the next start", "error", failed)
-			}
+			h.discard(entries[i])
 		}
 	}()
 	if err := cmp.Or(h.checkRoom(len(records)), h.completeRecords(records)); err != nil {

@@ -46,7 +46,10 @@ type Host struct {
 
 	// turn is held for each change to the set of regions, each import and each move.
 	turn chan struct{}
-	// moving is held while an object is between two regions.
+	// unfinished is a move that a failing disk has held up. The turn guards it.
+	unfinished *journey
+	// moving is held while an object is between two regions, or between an instance and the
+	// folder's list of residents. The order of locks is turn, moving, mutex.
 	moving sync.RWMutex
 
 	mutex         sync.RWMutex
@@ -138,7 +141,7 @@ func (h *Host) launch(record store.RegionRecord, open func(uuid.UUID) (*store.Re
 	}
 	if h.folder != nil {
 		if config.Store, err = open(record.ID); err != nil {
-			return nil, fmt.Errorf("region %q: %w", record.Name, err)
+			return nil, failure(errors.Join(region.ErrStore, err), "region %q: %v", record.Name, err)
 		}
 	}
 	r, err := region.New(config)
@@ -198,12 +201,17 @@ func (h *Host) Wait(ctx context.Context) {
 }
 
 // Close waits for any import or move, saves every region and releases the data folder.
+// Calling it again does nothing.
 func (h *Host) Close() (err error) {
 	h.turn <- struct{}{}
 	defer func() { <-h.turn }()
+	if h.closed {
+		return nil
+	}
+	_ = h.finishMove() // if it cannot, the next start does
 	all := h.snapshot()
 	h.mutex.Lock()
-	h.entries, h.closed = nil, true
+	h.entries, h.unfinished, h.closed = nil, nil, true
 	h.mutex.Unlock()
 	for _, e := range all {
 		if e.running != nil {
@@ -250,6 +258,9 @@ func (h *Host) inTurn(ctx context.Context, change func() error) error {
 	defer func() { <-h.turn }()
 	if h.closed {
 		return region.ErrClosed
+	}
+	if err := h.finishMove(); err != nil {
+		return err
 	}
 	return change()
 }

@@ -4,20 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"time"
 
 	"github.com/go-gl/mathgl/mgl32"
 	"github.com/google/uuid"
 
 	"github.com/heartland-sim/heartland/formats/property"
 	"github.com/heartland-sim/heartland/region"
-	"github.com/heartland-sim/heartland/region/store"
 )
-
-// moveSpace notes the destination of each object that may be in two regions' stores.
-const moveSpace = "move"
 
 // maxRestorePoints bounds a stack; the oldest go first.
 const maxRestorePoints = 64
@@ -81,10 +75,11 @@ func (h *Host) restorePoint(ctx context.Context, id uuid.UUID, from *region.Regi
 	for _, e := range h.snapshot() {
 		if r := e.record; !r.Instance && r.Name != barred {
 			to = region.RestorePoint{Instance: r.Name, Position: mgl32.Vec3{float32(r.SizeX / 2), float32(r.SizeY / 2)}}
-			return to, 0, e.running.Do(ctx, func(s *region.Scene) error {
+			err = e.running.Do(ctx, func(s *region.Scene) error {
 				to.Position[2] = s.GroundHeight(to.Position[0], to.Position[1]) + 2
 				return nil
 			})
+			return to, 0, err
 		}
 	}
 	return to, 0, failure(region.ErrConflict, "object %s in %q has no restore point, and there is no other region to send it to", id, from.Name())
@@ -97,50 +92,65 @@ func stackOf(o region.Object) region.RestoreStack {
 	return region.RestoreStack{}
 }
 
-// evacuate sends a region's players back, once it knows that each has somewhere to go.
-func (h *Host) evacuate(ctx context.Context, r *region.Region) error {
-	// An unloaded object does not show its type, and has hooks to be told of its end.
-	if err := loadAll(ctx, r, func(s *region.Scene) []region.Object { return slices.Collect(s.Objects(0)) }); err != nil {
-		return err
+// evacuate sends back the players among some of a region's objects, once it knows that each has
+// somewhere to go. It looks again afterwards, since more may have been made meanwhile.
+func (h *Host) evacuate(ctx context.Context, r *region.Region, endangered func(region.Object) bool) error {
+	pick := func(s *region.Scene) []region.Object {
+		return slices.DeleteFunc(slices.Collect(s.Objects(0)), func(o region.Object) bool { return !endangered(o) })
 	}
-	var players []uuid.UUID
-	err := r.Do(ctx, func(s *region.Scene) error {
-		for _, player := range s.Players() {
-			players = append(players, player.ID())
+	for range maxAttempts {
+		var players []uuid.UUID
+		// An unloaded object does not show its type, and has hooks to be told of its end.
+		err := whenLoaded(ctx, r, pick, func(s *region.Scene) error {
+			for _, player := range s.Players() {
+				if endangered(player) {
+					players = append(players, player.ID())
+				}
+			}
+			return nil
+		})
+		for i := 0; i < len(players) && err == nil; i++ {
+			_, _, err = h.restorePoint(ctx, players[i], r, r.Name())
 		}
-		return nil
-	})
-	for i := 0; i < len(players) && err == nil; i++ {
-		_, _, err = h.restorePoint(ctx, players[i], r, r.Name())
-	}
-	for i := 0; i < len(players) && err == nil; i++ {
-		if r.Has(players[i]) { // unless another took it along
-			err = h.sendBack(ctx, players[i], r, r.Name())
-		}
-	}
-	return err
-}
-
-func loadAll(ctx context.Context, r *region.Region, objects func(*region.Scene) []region.Object) error {
-	var unloaded []uuid.UUID
-	err := r.Do(ctx, func(s *region.Scene) error {
-		for _, o := range objects(s) {
-			if !o.Loaded() {
-				unloaded = append(unloaded, o.ID())
+		for i := 0; i < len(players) && err == nil; i++ {
+			if r.Has(players[i]) { // unless another took it along
+				err = h.sendBack(ctx, players[i], r, r.Name())
 			}
 		}
-		return nil
-	})
-	for i := 0; i < len(unloaded) && err == nil; i++ {
-		if err = loadObject(ctx, r, unloaded[i]); errors.Is(err, region.ErrNotFound) {
-			err = nil
+		if err != nil || len(players) == 0 {
+			return err
 		}
 	}
-	return err
+	return failure(region.ErrConflict, "players keep being made in %q", r.Name())
 }
 
-// move stores the object at its destination before it removes it from where it was. The
-// note in the host's database says which copy to keep if a crash comes between.
+// whenLoaded runs a command at a moment when all the objects that a function picks are loaded.
+func whenLoaded(ctx context.Context, r *region.Region, pick func(*region.Scene) []region.Object, command func(*region.Scene) error) error {
+	for range maxAttempts {
+		var unloaded []uuid.UUID
+		err := r.Await(ctx, r.Do, func(s *region.Scene) error {
+			for _, o := range pick(s) {
+				if !o.Loaded() {
+					unloaded = append(unloaded, o.ID())
+				}
+			}
+			if len(unloaded) > 0 {
+				return nil
+			}
+			return command(s)
+		})
+		for i := 0; i < len(unloaded) && err == nil; i++ {
+			if err = loadObject(ctx, r, unloaded[i]); errors.Is(err, region.ErrNotFound) {
+				err = nil
+			}
+		}
+		if err != nil || len(unloaded) == 0 {
+			return err
+		}
+	}
+	return failure(region.ErrConflict, "objects of %q keep being unloaded", r.Name())
+}
+
 func (h *Host) move(ctx context.Context, id uuid.UUID, from *region.Region, point region.RestorePoint, editStack func(*region.RestoreStack, region.RestorePoint)) error {
 	to, err := h.load(point.Instance)
 	if err != nil {
@@ -166,10 +176,19 @@ func (h *Host) move(ctx context.Context, id uuid.UUID, from *region.Region, poin
 		})
 		return err
 	}
-	err = cmp.Or(region.CheckPosition(point.Position), to.Health(), from.Health(),
-		loadAll(ctx, from, func(s *region.Scene) []region.Object { return s.Resolve(property.Ref(id)).Family() }))
+	if err := cmp.Or(region.CheckPosition(point.Position), to.Health(), from.Health()); err != nil {
+		return err
+	}
+	j := &journey{from: from, to: to}
+	family := func(s *region.Scene) []region.Object { return s.Resolve(property.Ref(id)).Family() }
+	err = whenLoaded(ctx, from, family, func(s *region.Scene) error {
+		for _, member := range family(s) {
+			j.family = append(j.family, member.ID())
+		}
+		return nil
+	})
 	if err == nil {
-		err = h.keepValue(moveSpace, id.String(), to.ID().String())
+		err = h.noteMove(j.family, to.ID().String())
 	}
 	if err != nil {
 		return err
@@ -177,68 +196,16 @@ func (h *Host) move(ctx context.Context, id uuid.UUID, from *region.Region, poin
 
 	h.moving.Lock()
 	defer h.moving.Unlock()
-	var departure *region.Departure
-	if _, err := withObject(ctx, from, id, 0, func(o region.Object) (err error) {
+	if err := whenLoaded(ctx, from, family, func(s *region.Scene) error {
+		o, err := s.Find(id)
+		if err != nil {
+			return err
+		}
 		left = region.RestorePoint{Instance: from.Name(), Position: o.Position()}
-		departure, err = o.Depart()
+		j.departure, err = o.Depart()
 		return err
 	}); err != nil {
-		return errors.Join(err, h.keepValue(moveSpace, id.String(), ""))
+		return errors.Join(err, h.noteMove(j.family, ""))
 	}
-	arrived := false
-	err = insist(to.Do, func(s *region.Scene) error {
-		o, err := s.Arrive(departure, &point.Position)
-		if arrived = err == nil; !o.Exists() {
-			return err
-		}
-		return restack(o)
-	})
-	home := to
-	if !arrived {
-		home, err = from, errors.Join(err, insist(from.Do, func(s *region.Scene) error {
-			_, err := s.Arrive(departure, nil)
-			s.Forget(departure)
-			return err
-		}))
-	}
-	return errors.Join(err, h.finishMove(id, home, from, departure))
-}
-
-// finishMove leaves the note in place if a disk fails, for the next start to settle.
-func (h *Host) finishMove(id uuid.UUID, home, from *region.Region, departure *region.Departure) error {
-	if err := insist(home.Commit, func(*region.Scene) error { return nil }); err != nil {
-		return err
-	}
-	if err := insist(from.Commit, func(s *region.Scene) error { s.Forget(departure); return nil }); err != nil {
-		return err
-	}
-	return h.keepValue(moveSpace, id.String(), "")
-}
-
-// insist runs a command that must not be given up, waiting for room in the queue.
-func insist(run func(context.Context, func(*region.Scene) error) error, command func(*region.Scene) error) error {
-	for {
-		if err := run(context.Background(), command); !errors.Is(err, region.ErrQueueFull) {
-			return err
-		}
-		time.Sleep(10 * time.Millisecond)
-	}
-}
-
-func (h *Host) settleMove(ctx context.Context, note store.Value) error {
-	id, err := uuid.Parse(note.Key)
-	if err != nil {
-		return fmt.Errorf("the note of a move: %w", err)
-	}
-	if to, _ := h.load(note.Data); to != nil && to.Has(id) { // if it is gone, the copy left behind is the only one
-		for _, r := range h.Loaded() {
-			if r != to && r.Has(id) {
-				err = errors.Join(err, r.Commit(ctx, func(s *region.Scene) error { s.Resolve(property.Ref(id)).Discard(); return nil }))
-			}
-		}
-	}
-	if err != nil {
-		return err
-	}
-	return h.keepValue(moveSpace, note.Key, "")
+	return h.land(j, point.Position, restack)
 }

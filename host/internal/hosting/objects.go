@@ -12,7 +12,18 @@ import (
 
 // Locate returns the region that has an object, and loads it if it is an unloaded instance.
 func (h *Host) Locate(ctx context.Context, id uuid.UUID) (*region.Region, error) {
-	return h.locate(id, func(name string) (*region.Region, error) { return h.Region(ctx, name) })
+	for attempt := 1; ; attempt++ {
+		deleted := false
+		r, err := h.locate(id, func(name string) (*region.Region, error) {
+			r, err := h.Region(ctx, name)
+			deleted = errors.Is(err, region.ErrNotFound)
+			return r, err
+		})
+		// Deleting its instance meanwhile has sent it elsewhere, or left word that it is gone.
+		if !deleted || attempt == maxAttempts {
+			return r, err
+		}
+	}
 }
 
 func (h *Host) locate(id uuid.UUID, load func(name string) (*region.Region, error)) (*region.Region, error) {
@@ -59,6 +70,30 @@ const (
 	Writing
 )
 
+func (use Use) runner(r *region.Region) func(context.Context, func(*region.Scene) error) error {
+	if use&Writing != 0 {
+		return r.Commit
+	}
+	return r.Do
+}
+
+// maxAttempts bounds the chase of an object or an instance that others keep moving or unloading.
+const maxAttempts = 32
+
+// WithScene is [Host.WithObject] for a region by name. It is no method, since those are public.
+func WithScene(ctx context.Context, h *Host, name string, use Use, action func(*region.Scene) error) error {
+	for attempt, reached := 1, false; ; attempt++ {
+		r, err := h.Region(ctx, name)
+		if err != nil {
+			return err
+		}
+		err = r.Await(ctx, use.runner(r), func(s *region.Scene) error { reached = true; return action(s) })
+		if reached || attempt == maxAttempts || !errors.Is(err, region.ErrClosed) {
+			return err
+		}
+	}
+}
+
 // WithObject runs a function on an object, on the heartbeat of whichever region has it.
 // It repeats the function for as long as that returns [region.ErrNotReady].
 func (h *Host) WithObject(ctx context.Context, id uuid.UUID, use Use, action func(region.Object) error) error {
@@ -69,19 +104,15 @@ func (h *Host) WithObject(ctx context.Context, id uuid.UUID, use Use, action fun
 		}
 		reached, err := withObject(ctx, r, id, use, action)
 		// It may have moved, or its instance been unloaded, since it was located.
-		if reached || attempt == 3 || !errors.Is(err, region.ErrNotFound) && !errors.Is(err, region.ErrClosed) {
+		if reached || attempt == maxAttempts || !errors.Is(err, region.ErrNotFound) && !errors.Is(err, region.ErrClosed) {
 			return err
 		}
 	}
 }
 
 func withObject(ctx context.Context, r *region.Region, id uuid.UUID, use Use, action func(region.Object) error) (reached bool, err error) {
-	run := r.Do
-	if use&Writing != 0 {
-		run = r.Commit
-	}
 	for unloaded := true; unloaded && err == nil; {
-		err = r.Await(ctx, run, func(s *region.Scene) error {
+		err = r.Await(ctx, use.runner(r), func(s *region.Scene) error {
 			o, err := s.Find(id)
 			if unloaded = err == nil && use&Loading != 0 && !o.Loaded(); err != nil || unloaded {
 				return err

@@ -61,14 +61,20 @@ func (h *Host) Loaded() (all []*region.Region) {
 
 // find goes by name, in any letter case, or by id. It returns a copy too, which may be read at leisure.
 func (h *Host) find(name string) (*entry, entry, error) {
+	id, isID := asID(name)
 	h.mutex.RLock()
 	defer h.mutex.RUnlock()
 	for _, e := range h.entries {
-		if strings.EqualFold(e.record.Name, name) || e.record.ID.String() == name {
+		if isID && e.record.ID == id || strings.EqualFold(e.record.Name, name) {
 			return e, *e, nil
 		}
 	}
 	return nil, entry{}, failure(region.ErrNotFound, "there is no region %.200q", name)
+}
+
+func asID(name string) (id uuid.UUID, isID bool) {
+	id, err := uuid.Parse(name)
+	return id, err == nil && strings.EqualFold(id.String(), name)
 }
 
 // Info describes one region or instance.
@@ -106,15 +112,22 @@ func (h *Host) load(name string) (*region.Region, error) {
 	if found.running, err = h.launch(found.record, h.folder.OpenRegion); err != nil {
 		return nil, failure(region.ErrStore, "%v", err)
 	}
+	h.moving.Lock() // the record's write forgets who lives there
+	defer h.moving.Unlock()
 	if err := h.keep(func(f *store.Folder) error { return f.Put([]store.RegionRecord{found.record}) }); err != nil {
 		return nil, errors.Join(err, h.shut(found.running))
 	}
+	h.publish(e, found)
+	return found.running.Region, nil
+}
+
+// publish shows that an instance has loaded, and lets it beat.
+func (h *Host) publish(e *entry, loaded entry) {
 	h.mutex.Lock()
 	defer h.mutex.Unlock()
-	if *e = found; h.begun {
+	if *e = loaded; h.begun {
 		e.running.Resume()
 	}
-	return e.running.Region, nil
 }
 
 func (h *Host) checkRoom(more int) error {
@@ -125,6 +138,7 @@ func (h *Host) checkRoom(more int) error {
 }
 
 // Unload saves an instance and frees its memory. One that is not persistent is deleted.
+// Players who are not persistent are sent to their restore points first.
 func (h *Host) Unload(ctx context.Context, name string) error {
 	return h.inTurn(ctx, func() error {
 		e, found, err := h.find(name)
@@ -138,18 +152,35 @@ func (h *Host) Unload(ctx context.Context, name string) error {
 		case len(found.running.Accessors()) > 0:
 			return failure(region.ErrConflict, "an accessor holds an object of %q", name)
 		}
+		if err := h.evacuate(ctx, found.running.Region, func(player region.Object) bool { return !player.Persistent() }); err != nil {
+			return err
+		}
 		// So that a failing disk is found while the instance is still in memory.
 		if err := found.running.Commit(ctx, func(*region.Scene) error { return nil }); err != nil {
 			return err
 		}
-		h.moving.Lock()
-		defer h.moving.Unlock()
-		h.mutex.Lock()
-		e.running, e.record.Unloaded = nil, true
-		h.mutex.Unlock()
-		err = h.shut(found.running)
-		return errors.Join(err, h.keep(func(f *store.Folder) error { return f.PutUnloaded(found.record, found.running.IDs()) }))
+		return h.unload(e)
 	})
+}
+
+func (h *Host) unload(e *entry) error {
+	h.moving.Lock()
+	defer h.moving.Unlock()
+	was := *e
+	h.mutex.Lock()
+	e.running, e.record.Unloaded = nil, true
+	h.mutex.Unlock()
+	err := h.shut(was.running)
+	unlisted := h.keep(func(f *store.Folder) error { return f.PutUnloaded(was.record, was.running.IDs()) })
+	if unlisted == nil {
+		return err
+	}
+	// Nothing says where its objects are, so it must not stay unloaded.
+	var failed error
+	if was.running, failed = h.launch(was.record, h.folder.OpenRegion); failed == nil {
+		h.publish(e, was)
+	}
+	return errors.Join(err, unlisted, failed)
 }
 
 // Delete removes a region or an instance and its content. Players are sent to their restore
@@ -169,7 +200,7 @@ func (h *Host) delete(ctx context.Context, e *entry) error {
 	if err != nil {
 		return err
 	}
-	if err := h.evacuate(ctx, r); err != nil {
+	if err := h.evacuate(ctx, r, func(region.Object) bool { return true }); err != nil {
 		return err
 	}
 	if err := h.keep(func(f *store.Folder) error { return f.DeleteRegion(e.record, r.IDs()) }); err != nil {
@@ -179,29 +210,33 @@ func (h *Host) delete(ctx context.Context, e *entry) error {
 	h.entries = slices.DeleteFunc(h.entries, func(other *entry) bool { return other == e })
 	h.mutex.Unlock()
 	// It is gone; what is left is to tell its objects.
-	_ = r.Do(context.WithoutCancel(ctx), func(s *region.Scene) error {
+	_ = insist(r.Do, func(s *region.Scene) error {
 		for o := range s.Objects(0) {
 			_ = o.ForceDelete() // its parent may have taken it along
 		}
 		return nil
 	})
-	return h.discard(e)
+	h.discard(e)
+	return nil
 }
 
 // discard shuts a region that has no record, and removes its files.
-func (h *Host) discard(e *entry) error {
+func (h *Host) discard(e *entry) {
 	if e.running != nil {
 		_ = h.shut(e.running) // nothing in it is wanted
 	}
-	if h.folder == nil {
-		return h.blobs.Release(e.record.ID)
+	remove := h.blobs.Release
+	if h.folder != nil {
+		remove = h.folder.RemoveFiles
 	}
-	return h.keep(func(f *store.Folder) error { return f.RemoveFiles(e.record.ID) })
+	if err := remove(e.record.ID); err != nil {
+		h.logger.Warn("a region's files stay until the next start", "region", e.record.Name, "error", err)
+	}
 }
 
 func checkRegionName(name string) error {
 	if name == "" || name != cleanName(name) {
-		return badValue("name", "must be from 1 to %d bytes of UTF-8, with no control characters, outer spaces or dots alone", MaxNameBytes)
+		return badValue("name", "must be from 1 to %d bytes of UTF-8, with no control characters or outer spaces, and neither a UUID nor only dots and slashes", MaxNameBytes)
 	}
 	return nil
 }
@@ -215,7 +250,8 @@ func cleanName(text string) string {
 		return r
 	}, strings.ToValidUTF8(text, "_"))
 	text = strings.TrimSpace(strings.ToValidUTF8(text[:min(len(text), MaxNameBytes)], ""))
-	if strings.Trim(text, ".") == "" { // it could not stand in a URL's path
+	// The one would be taken for another region's id, and the other cannot stand in a URL's path.
+	if _, isID := asID(text); isID || strings.Trim(text, "./") == "" {
 		return ""
 	}
 	return text
