@@ -1,7 +1,11 @@
 package main
 
 import (
+	"net/http"
+	"net/http/httptest"
+	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 )
@@ -24,6 +28,8 @@ func TestObjectAndRegionCommands(t *testing.T) {
 		{[]string{"object", "show", physical}, 0, "world.position [1,2,33]"},
 		{[]string{"object", "set", physical, "world.scale=big"}, 1, "world.scale: wants a list of 3, not text"},
 		{[]string{"object", "set", physical}, 2, "KEY=VALUE is missing"},
+		{[]string{"object", "delete", "Crate"}, 2, "is not an id"},
+		{[]string{"object", "delete", "--region", "..", "--all"}, 1, "a name in the path"},
 		{[]string{"object", "delete"}, 2, "--all"},
 		{[]string{"object", "delete", "--parcel", "Atlantis"}, 1, `no parcel "Atlantis"`},
 		{[]string{"object", "delete", "--owner", "99999999-0000-4000-8000-000000000000"}, 0, "0 objects matched"},
@@ -49,6 +55,37 @@ func TestObjectAndRegionCommands(t *testing.T) {
 	}
 	if got := try(t, "region", "list", "--host", h.url, "--token-file", writeFile(t, "token", []byte("wrong"))); got.status != 1 || !strings.Contains(got.stderr, "refused the token") {
 		t.Errorf("a wrong token: %+v", got)
+	}
+}
+
+func TestATokenFromTheEnvironmentIsNotLogged(t *testing.T) {
+	const token = "chosen-by-the-operator"
+	t.Setenv("HEARTLAND_TOKEN", token)
+	h := startHost(t)
+	succeed(t, "region", "list", "--host", h.url)
+	if h.stop(os.Kill); strings.Contains(h.log.String(), token) {
+		t.Errorf("the log has the token:\n%s", &h.log)
+	}
+}
+
+func TestAnEmptiedTokenFileIsRefilledForItsOwnerAlone(t *testing.T) {
+	path := writeFile(t, "admin.token", nil)
+	check(t, os.Chmod(path, 0o644))
+	h := startHost(t, "--data", filepath.Dir(path))
+	info, err := os.Stat(path)
+	if check(t, err); h.token == "" || runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 {
+		t.Errorf("the token is %q, and its mode %v", h.token, info.Mode())
+	}
+}
+
+func TestCommandsFollowNoRedirect(t *testing.T) {
+	elsewhere := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("the redirect was followed") }))
+	defer elsewhere.Close()
+	server := httptest.NewServer(http.RedirectHandler(elsewhere.URL, http.StatusTemporaryRedirect))
+	defer server.Close()
+	got := try(t, "region", "delete", "Home", "--host", server.URL, "--token-file", writeFile(t, "token", []byte("secret")))
+	if got.status != 1 || !strings.Contains(got.stderr, "307") {
+		t.Errorf("%+v", got)
 	}
 }
 

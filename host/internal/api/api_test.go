@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"log/slog"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"regexp"
@@ -13,6 +14,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -171,10 +173,27 @@ func TestEveryRouteNeedsTheToken(t *testing.T) {
 	}
 }
 
+func TestAStalledBodyIsAnsweredAndHungUpOn(t *testing.T) {
+	h := openHost(t, "")
+	server := httptest.NewServer(impatient(h.server.handler(http.NotFoundHandler()), 20*time.Millisecond))
+	defer server.Close()
+	for token, want := range map[string]string{testToken: "HTTP/1.1 400", "wrong": "HTTP/1.1 401"} {
+		connection, err := new(net.Dialer).DialContext(t.Context(), "tcp", server.Listener.Addr().String())
+		check(t, err)
+		_, err = io.WriteString(connection, "POST "+Prefix+"/regions HTTP/1.1\r\nHost: h\r\nContent-Length: 9\r\nAuthorization: Bearer "+token+"\r\n\r\n{")
+		check(t, err)
+		answer, err := io.ReadAll(connection)
+		if check(t, errors.Join(err, connection.Close())); !strings.HasPrefix(string(answer), want) {
+			t.Errorf("the answer is %q, want %s", answer, want)
+		}
+	}
+}
+
 func TestBadRequestsNameTheFieldAndChangeNothing(t *testing.T) {
 	h := openHost(t, t.TempDir())
 	box := h.box(`"world.position":[1,2,30],"world.name":"first"`)
-	second := h.box("")
+	second := h.box(`"inventory.items":["box"]`)
+	item := "/objects/" + h.want(200, "GET "+second, "").at("children.0")
 	state := func() string {
 		return h.want(200, "GET /regions/Home/objects", "").at("objects") + h.want(200, "GET "+box, "").at("namespaces") + h.want(200, "GET "+second, "").at("namespaces")
 	}
@@ -207,6 +226,15 @@ func TestBadRequestsNameTheFieldAndChangeNothing(t *testing.T) {
 		{400, "PUT " + box + "/properties/world/position", `[1,2,3]`, "null"},
 		{400, "PATCH " + box, `{"name":"other","parent":"` + uuid.NewString() + `"}`, "parent"},
 		{409, "PATCH " + box, `{"name":"other","parent":"` + idOf(box) + `"}`, "null"},
+		{409, "PATCH " + item, `{"name":"other","persistent":false}`, "null"},
+		{409, "PATCH " + second, `{"name":"other","parent":"` + idOf(box) + `","equipped":true,"persistent":false}`, "null"},
+		{400, "POST " + box + "/move", `{"position":[1,2,3]}`, "region"},
+		{400, "DELETE /regions/Home/data/notes/../..", "", "null"},
+		{400, "DELETE /regions//Home", "", "null"},
+		{400, "DELETE /regions/Home?id=" + idOf(box), "", "id"},
+		{400, "DELETE " + box + "?froce=true", "", "froce"},
+		{400, "POST /regions", `{"name":"/"}`, "name"},
+		{400, "POST /regions", `{"name":"` + h.Regions()[0].ID.String() + `"}`, "name"},
 		{400, "DELETE /regions/Home/objects", "", "all"},
 		{400, "DELETE /regions/Home/objects?ownr=" + uuid.NewString() + "&all=true", "", "ownr"},
 		{400, "PATCH /regions/Home/objects?all", `{"world.name":"same"}`, "world.name"},

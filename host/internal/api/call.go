@@ -13,7 +13,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/google/uuid"
 
@@ -39,10 +38,7 @@ type call struct {
 // decode reads the JSON body into what a pointer points to, by the rules of package
 // property. An empty body changes nothing.
 func (c *call) decode(pointer any) error {
-	control := http.NewResponseController(c.writer)
-	_ = control.SetReadDeadline(time.Now().Add(ioTimeout))
 	text, err := io.ReadAll(http.MaxBytesReader(c.writer, c.Body, maxBodySize))
-	_ = control.SetReadDeadline(time.Time{})
 	if errors.As(err, new(*http.MaxBytesError)) {
 		return refuse(http.StatusRequestEntityTooLarge, "the body is larger than %d bytes", maxBodySize)
 	} else if err != nil {
@@ -167,7 +163,9 @@ func (c *call) only(known ...string) error {
 		return badValue("", "the query cannot be read: %v", err)
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.query)) {
-		if !slices.Contains(known, name) {
+		if len(known) == 0 {
+			return badValue(name, "this route takes no parameters")
+		} else if !slices.Contains(known, name) {
 			return badValue(name, "there is no such parameter: choose from %s", strings.Join(known, ", "))
 		}
 	}
@@ -200,15 +198,7 @@ func (c *call) pageOf(names []string) (page []string, next any, err error) {
 
 // inScene runs a function in the region of the path, and returns its result.
 func (c *call) inScene(use hosting.Use, action func(*region.Scene) (any, error)) (result any, err error) {
-	r, err := c.host.Region(c.Context(), c.PathValue("name"))
-	if err != nil {
-		return nil, err
-	}
-	run := r.Do
-	if use&hosting.Writing != 0 {
-		run = r.Commit
-	}
-	err = r.Await(c.Context(), run, func(s *region.Scene) (err error) {
+	err = hosting.WithScene(c.Context(), c.host, c.PathValue("name"), use, func(s *region.Scene) (err error) {
 		result, err = action(s)
 		return err
 	})

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"time"
 
 	"github.com/heartland-sim/heartland/formats/archive"
 	"github.com/heartland-sim/heartland/formats/property"
@@ -64,6 +63,8 @@ func (s *Server) fail(w http.ResponseWriter, err error) {
 	status, body := statusOf(err), ErrorBody{Error: err.Error()}
 	if fault := new(property.Error); errors.As(err, &fault) {
 		body.Field = fault.Path
+	} else if errors.Is(err, context.Canceled) { // a client that hung up reads nothing
+		body.Error = "the host is stopping; a write may have been applied"
 	}
 	switch status {
 	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
@@ -74,16 +75,13 @@ func (s *Server) fail(w http.ResponseWriter, err error) {
 	s.send(w, status, body)
 }
 
-// ioTimeout is how long a client may keep a request waiting for bytes or for room.
-const ioTimeout = 30 * time.Second
-
 func (s *Server) send(w http.ResponseWriter, status int, body any) {
 	text, err := json.Marshal(body)
 	if err != nil {
 		s.fail(w, err)
 		return
 	}
-	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(ioTimeout))
+	limitWrite(w)
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
 	_, _ = w.Write(append(text, '\n')) // a client that has gone cannot be told

@@ -3,7 +3,10 @@ package api
 import (
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
+
+	"github.com/heartland-sim/heartland/region"
 )
 
 const dungeon = `{"values":{"instance":{"size":512,"ground":5,"objects":[{"template":"box","overrides":{"world":{"name":"altar","position":[9,9,6]}}}]}}}`
@@ -81,4 +84,67 @@ func TestAnInstanceThatIsNotPersistentReturnsItsPlayersAtTheNextStart(t *testing
 	h = openHost(t, data)
 	h.want(200, "GET /instances", "", "instances", "[]")
 	h.want(200, "GET "+player, "", "region", "Home", "position", "[10,20,22]", "children.#", "1")
+}
+
+func TestUnloadingAnInstanceSendsBackPlayersWhoAreNotSaved(t *testing.T) {
+	h := openHost(t, t.TempDir())
+	saved, guest := h.player(), h.player()
+	h.want(200, "PATCH "+guest, `{"persistent":false}`)
+	h.want(201, "POST /instances", `{"name":"Crypt","persistent":true}`)
+	h.enter(saved, "Crypt")
+	h.enter(guest, "Crypt")
+	h.want(204, "POST /regions/Crypt/unload", "")
+	h.want(200, "GET "+guest, "", "region", "Home", "position", "[10,20,22]")
+	h.want(200, "GET "+saved, "", "region", "Crypt")
+}
+
+func TestAnObjectIsFoundWhileOthersMoveItAndUnloadItsInstance(t *testing.T) {
+	h := openHost(t, t.TempDir())
+	player := h.player()
+	h.want(201, "POST /instances", `{"name":"Crypt","persistent":true}`)
+	done := make(chan struct{})
+	var readers sync.WaitGroup
+	defer readers.Wait()
+	defer close(done)
+	for _, route := range []string{"GET " + player, "GET " + player, "GET " + player, "GET /regions/Crypt/objects"} {
+		readers.Go(func() {
+			for {
+				select {
+				case <-done:
+					return
+				default:
+					h.want(200, route, "")
+				}
+			}
+		})
+	}
+	for range 8 {
+		h.enter(player, "Crypt")
+		h.want(204, "POST /regions/Crypt/unload", "")
+		h.want(200, "POST "+player+"/restore", "", "region", "Home")
+	}
+}
+
+func TestAPlayerWhoIsUnloadedDuringTheDeletionOutlivesTheInstance(t *testing.T) {
+	h := openHost(t, t.TempDir())
+	player := h.player()
+	h.want(201, "POST /instances", `{"name":"Crypt","persistent":true}`)
+	h.enter(player, "Crypt")
+	h.want(200, "POST "+player+"/unload", "")
+	crypt, err := h.Region(t.Context(), "Crypt")
+	check(t, err)
+	// Stands in for a client that unloads it again as soon as it has loaded, a few times.
+	unloads := 0
+	var unloadAgain func(*region.Scene)
+	unloadAgain = func(s *region.Scene) {
+		if players := s.Players(); len(players) > 0 && players[0].Unload() == nil {
+			unloads++
+		}
+		if unloads < 3 {
+			_ = crypt.Submit(unloadAgain)
+		}
+	}
+	check(t, crypt.Submit(unloadAgain))
+	h.want(204, "DELETE /regions/Crypt", "")
+	h.want(200, "GET "+player, "", "region", "Home", "children.#", "1")
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 
 	"github.com/go-gl/mathgl/mgl32"
 	"github.com/google/uuid"
@@ -135,6 +136,10 @@ func patchObject(c *call) (any, error) {
 		if body.Equipped != nil && parent.IsZero() {
 			return nil, badValue("equipped", "needs a parent to hold the object")
 		}
+		isItem := body.Equipped != nil || !moved && holds(parent, o)
+		if isItem && body.Persistent != nil && *body.Persistent != parent.Persistent() {
+			return nil, refuse(http.StatusConflict, "%s is an item: it is saved if its holder is", o)
+		}
 		if body.Name != nil {
 			if err := o.Rename(*body.Name); err != nil {
 				return nil, err
@@ -153,6 +158,10 @@ func patchObject(c *call) (any, error) {
 		}
 		return brief(o), err
 	})
+}
+
+func holds(holder, o region.Object) bool {
+	return slices.ContainsFunc(holder.Items(), func(item region.Item) bool { return item.ID.ID() == o.ID() })
 }
 
 func deleteObject(c *call) (any, error) {
@@ -235,15 +244,18 @@ func sendMessage(c *call) (any, error) {
 
 func moveObject(c *call) (any, error) {
 	var body struct {
-		Region   string
+		Region   *string
 		Position *mgl32.Vec3
 		Remember bool
 	}
 	id, err := parseID("id", c.PathValue("id"))
-	if err := cmp.Or(err, c.decode(&body), required("position", body.Position)); err != nil {
+	if err := cmp.Or(err, c.decode(&body)); err != nil {
 		return nil, err
 	}
-	if err := c.host.Move(c.Context(), id, region.RestorePoint{Instance: body.Region, Position: *body.Position}, body.Remember); err != nil {
+	if err := cmp.Or(required("region", body.Region), required("position", body.Position)); err != nil {
+		return nil, err
+	}
+	if err := c.host.Move(c.Context(), id, region.RestorePoint{Instance: *body.Region, Position: *body.Position}, body.Remember); err != nil {
 		return nil, err
 	}
 	return getObject(c)

@@ -90,8 +90,13 @@ func routes() map[string]handler {
 func (s *Server) api() http.HandlerFunc {
 	mux := http.NewServeMux()
 	for pattern, handle := range routes() {
+		parameters := queryParameters()[strings.ReplaceAll(pattern, "...}", "}")]
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 			c := &call{Request: r, server: s, host: s.serving.Load().host, writer: w, query: r.URL.Query(), status: http.StatusOK}
+			if err := c.only(parameters...); err != nil {
+				s.fail(w, err)
+				return
+			}
 			switch result, err := handle(c); {
 			case c.answered:
 			case err != nil:

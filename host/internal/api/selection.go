@@ -19,10 +19,7 @@ import (
 // scanBudget is how many objects one page of a listing looks at, so that it fits in a beat.
 const scanBudget = 10_000
 
-func (c *call) selection(more ...string) (selection region.Selection, err error) {
-	if err := c.only(append(more, "id", "owner", "parcel", "box")...); err != nil {
-		return selection, err
-	}
+func (c *call) selection() (selection region.Selection, err error) {
 	if selection.IDs, err = c.ids("id"); err == nil && c.query.Has("owner") {
 		selection.Owner = new(uuid.UUID)
 		*selection.Owner, err = parseID("owner", c.query.Get("owner"))
@@ -46,7 +43,7 @@ type ObjectPage struct {
 }
 
 func listObjects(c *call) (any, error) {
-	selection, badSelection := c.selection("after", "limit")
+	selection, badSelection := c.selection()
 	after, badCursor := c.whole("after", 0, 0, math.MaxInt64-1)
 	limit, badLimit := c.limit()
 	if err := cmp.Or(badSelection, badCursor, badLimit); err != nil {
@@ -78,8 +75,8 @@ type SelectionResult struct {
 }
 
 // changeSelection changes all the objects of a selection in one command, so in one transaction.
-func (c *call) changeSelection(change func([]region.Object) (changed int, err error), more ...string) (any, error) {
-	selection, badSelection := c.selection(append(more, "all")...)
+func (c *call) changeSelection(change func([]region.Object) (changed int, err error)) (any, error) {
+	selection, badSelection := c.selection()
 	all, badFlag := c.flag("all", false)
 	if err := cmp.Or(badSelection, badFlag); err != nil {
 		return nil, err
@@ -166,12 +163,12 @@ func deleteSelection(c *call) (any, error) {
 			}
 		}
 		return len(slices.DeleteFunc(objects, region.Object.Exists)), nil
-	}, "force")
+	})
 }
 
 func search(c *call) (any, error) {
 	limit, err := c.limit()
-	if err := cmp.Or(err, c.only("name", "sphere", "box", "nearest", "limit")); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	if c.query.Del("limit"); len(c.query) != 1 {

@@ -3,16 +3,15 @@ package api
 
 import (
 	"context"
-	_ "embed"
 	"crypto/sha256"
 	"crypto/subtle"
-	_ "embed"
 	"errors"
 	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
 	"net/http/pprof"
+	"path"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -31,13 +30,12 @@ const (
 	maxInFlight    = 512
 	// Requests a second, on average, and in a burst.
 	maxRate, maxBurst = 10_000, 20_000
+	// ioTimeout is how long a client may keep a request waiting for bytes or for room.
+	ioTimeout = 30 * time.Second
 )
 
 // Prefix starts the path of every route of the API.
 const Prefix = "/api/v1"
-
-//go:embed openapi.json
-var openAPI []byte
 
 // Server is listening and serving.
 type Server struct {
@@ -73,24 +71,53 @@ func Listen(ctx context.Context, address string, metrics http.Handler, logger *s
 		address: listener.Addr(), stopped: make(chan error, 1), logger: logger, limiter: rate.NewLimiter(maxRate, maxBurst),
 		inFlight: make(chan struct{}, maxInFlight), streams: make(chan struct{}, maxStreams),
 	}
-	mux := http.NewServeMux()
-	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) {
-		fmt.Fprintf(w, "Heartland\n\n/metrics\n/healthz\n/readyz\n%s/openapi.json (needs a token)\n", Prefix)
-	})
-	mux.Handle("GET /metrics", metrics)
-	mux.Handle("GET /healthz", probe(func() error { return nil }))
-	mux.Handle("GET /readyz", probe(s.ready))
-	mux.Handle(Prefix+"/", s.guard(http.StripPrefix(Prefix, s.api())))
-	mux.Handle("/debug/pprof/", s.guard(profiler()))
-
 	var base context.Context
 	base, s.closing = context.WithCancel(context.Background())
 	s.http = &http.Server{
-		Handler: mux, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 128 << 10,
+		Handler: impatient(s.handler(metrics), ioTimeout), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 128 << 10,
 		ErrorLog: slog.NewLogLogger(logger.Handler(), slog.LevelWarn), BaseContext: func(net.Listener) context.Context { return base },
 	}
 	go func() { s.stopped <- s.http.Serve(listener) }()
 	return s, nil
+}
+
+func (s *Server) handler(metrics http.Handler) http.HandlerFunc {
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprintf(w, "Heartland\n\n/metrics\n/healthz\n/readyz\n%s/openapi.json (needs a token)\n", Prefix)
+	})
+	mux.HandleFunc("GET /metrics", func(w http.ResponseWriter, r *http.Request) {
+		limitWrite(w)
+		metrics.ServeHTTP(w, r)
+	})
+	mux.Handle("GET /healthz", probe(func() error { return nil }))
+	mux.Handle("GET /readyz", probe(s.ready))
+	mux.Handle(Prefix+"/", s.guard(http.StripPrefix(Prefix, s.api())))
+	mux.Handle("/debug/pprof/", s.guard(profiler()))
+	return func(w http.ResponseWriter, r *http.Request) {
+		// The mux would redirect these, and so turn the deletion of a key into that of its region.
+		if given := r.URL.EscapedPath(); given != "/" && path.Clean(given) != strings.TrimSuffix(given, "/") {
+			s.fail(w, refuse(http.StatusBadRequest, `a name in the path is empty, "." or ".."`))
+			return
+		}
+		mux.ServeHTTP(w, r)
+	}
+}
+
+// impatient limits the wait for a request's body, which net/http reads even if the handler does not.
+// It lifts the deadline itself at the body's end.
+func impatient(next http.Handler, timeout time.Duration) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		if r.ContentLength != 0 {
+			_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(timeout))
+		}
+		next.ServeHTTP(w, r)
+	}
+}
+
+// limitWrite gives a client a while to take what is written next.
+func limitWrite(w http.ResponseWriter) {
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(ioTimeout))
 }
 
 // Serve opens the API of a host to those who have a token.

@@ -1,7 +1,6 @@
 package api
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -32,7 +31,7 @@ type subscription struct {
 // subscribe sends server-sent events: each object's current values, then its changes.
 func subscribe(c *call) (any, error) {
 	ids, err := c.ids("id")
-	if err := cmp.Or(err, c.only("id", "namespace")); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	if len(ids) == 0 || len(ids) > maxPage {
@@ -118,7 +117,7 @@ func (s subscription) stream(ctx context.Context, w http.ResponseWriter) (err er
 		case <-ctx.Done():
 			text, ended = event("end", ErrorBody{Error: context.Cause(ctx).Error()}), true
 		}
-		_ = control.SetWriteDeadline(time.Now().Add(ioTimeout))
+		limitWrite(w)
 		if _, err = io.WriteString(w, text); err == nil && len(s.updates) == 0 {
 			err = control.Flush()
 		}

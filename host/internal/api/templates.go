@@ -44,6 +44,7 @@ func (c *call) sendTOML(names ...string) error {
 		return err
 	}
 	c.answered = true
+	limitWrite(c.writer)
 	c.writer.Header().Set("Content-Type", "application/toml")
 	_, err := text.WriteTo(c.writer)
 	return err

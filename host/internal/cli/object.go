@@ -94,6 +94,9 @@ func (f *objectFlags) selecting(use, summary string, rest cobra.PositionalArgs, 
 		for ; ids < len(arguments) && uuid.Validate(arguments[ids]) == nil; ids++ {
 			f.selection.IDs = append(f.selection.IDs, uuid.MustParse(arguments[ids]))
 		}
+		if ids < len(arguments) && !strings.Contains(arguments[ids], "=") {
+			return fmt.Errorf("%q is not an id or KEY=VALUE; 'heartland object show NAME' shows a name's id", arguments[ids])
+		}
 		if err := rest(command, arguments[ids:]); err != nil {
 			return err
 		}

@@ -167,6 +167,8 @@ func (run *runCommand) start(ctx context.Context, h *hosting.Host, server *api.S
 		}
 		if server.Serve(h, token); isNew {
 			run.logger.Info("listening", "link", server.URL()+"/#token="+token)
+		} else if run.config.Data == "" {
+			run.logger.Info("listening", "link", server.URL(), "token_variable", tokenVariable)
 		} else {
 			run.logger.Info("listening", "link", server.URL(), "token_file", filepath.Join(run.config.Data, tokenFile))
 		}

@@ -21,10 +21,11 @@ const (
 )
 
 // adminToken reads a data folder's token, or makes one. An ephemeral host takes the
-// environment's if there is one.
+// environment's if there is one. Only a new token may be shown.
 func adminToken(folder string) (token string, isNew bool, err error) {
 	if folder == "" {
-		return cmp.Or(strings.TrimSpace(os.Getenv(tokenVariable)), rand.Text()), true, nil
+		token = strings.TrimSpace(os.Getenv(tokenVariable))
+		return cmp.Or(token, rand.Text()), token == "", nil
 	}
 	path := filepath.Join(folder, tokenFile)
 	if token, err = readToken(path); token != "" || err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -35,7 +36,9 @@ func adminToken(folder string) (token string, isNew bool, err error) {
 		return "", false, err
 	}
 	token = rand.Text()
-	_, err = fmt.Fprintln(file, token)
+	if err = file.Chmod(0o600); err == nil { // an emptied file has a mode of its own
+		_, err = fmt.Fprintln(file, token)
+	}
 	return token, true, errors.Join(err, file.Sync(), file.Close())
 }
 

@@ -16,6 +16,9 @@ import (
 	"github.com/heartland-sim/heartland/host/internal/api"
 )
 
+// direct follows no redirect, which would take the token and the write somewhere that the user did not name.
+var direct = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+
 // Client is one host and its token.
 type Client struct{ base, token string }
 
@@ -49,7 +52,7 @@ func (c *Client) Send(ctx context.Context, method, path string, body io.Reader) 
 		return nil, err
 	}
 	request.Header.Set("Authorization", "Bearer "+c.token)
-	response, err := http.DefaultClient.Do(request)
+	response, err := direct.Do(request)
 	if failed := new(url.Error); errors.As(err, &failed) {
 		return nil, fmt.Errorf("the request to %s failed: %w", c.base, failed.Err)
 	} else if err != nil || response.StatusCode < http.StatusMultipleChoices {

@@ -70,7 +70,7 @@ func (s *Screen) Progress(label string) (update func(done, total int64), end fun
 		}
 		if bar == nil {
 			bar = progressbar.NewOptions64(total, progressbar.OptionSetWriter(s.out),
-				progressbar.OptionSetDescription(Text(label)), 
+				progressbar.OptionSetDescription(Text(label)),
 				progressbar.OptionSetWidth(24), progressbar.OptionThrottle(50*time.Millisecond),
 				progressbar.OptionClearOnFinish())
 		}
