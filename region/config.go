@@ -15,10 +15,13 @@ import (
 
 // The limits of a [Config].
 const (
-	MinHz, DefaultHz, MaxHz = 1, 11, 120
-	MaxWorkers              = 256
+	MinHz      = 1
+	DefaultHz  = 11
+	MaxHz      = 120
+	MaxWorkers = 256
 	// A region's sides are multiples of CellSize, up to MaxSize, in metres.
-	CellSize, MaxSize = 256, 4096
+	CellSize = 256
+	MaxSize  = 4096
 )
 
 // DefaultSaveInterval is that of a [Config] that sets none.

@@ -255,10 +255,9 @@ func (s *saver) commitSoon() func(context.Context) error {
 }
 
 func (s *saver) commitForReaders(r *Region) {
-	for i := 0; i < len(s.readers); i++ {
-		s.readers[i] <- s.commit(r)
+	for ; len(s.readers) > 0; s.readers = s.readers[1:] {
+		s.readers[0] <- s.commit(r)
 	}
-	s.readers = nil
 }
 
 func storeFault(err error) error {
