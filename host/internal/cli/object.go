@@ -147,7 +147,7 @@ func newObjectCommand() *cobra.Command {
 		f.changing("set [ID...] NAMESPACE.KEY=VALUE...", "Set properties, as in world.position=128,128,30", someAssignments, http.MethodPatch, "objects"),
 		f.changing("freeze [ID...]", "Make objects static: not physical, not moving and off their paths", exactly(), http.MethodPost, "freeze"),
 		remove)
-	f.hostFlags.add(command, "http://"+defaultListen)
+	f.add(command, "http://"+defaultListen)
 	return command
 }
 
