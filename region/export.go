@@ -116,13 +116,17 @@ func (x *export) planObjects(contents *Contents, place *archive.Region) ([]*link
 		x.steps = append(x.steps, func() error { return x.writer.Land(place, &land) })
 	}
 	picked, err := contents.pick(x.Selection)
+	if err != nil {
+		return nil, err
+	}
 	var objects []*linkset.Linkset
-	for i := 0; i < len(picked) && err == nil; i++ {
-		l, keep := picked[i], true
+	for _, l := range picked {
 		if save.Publish || save.Home != "" || save.Require != 0 { // each rewrites the parts, which the region shares
 			l = l.Clone()
 		}
-		if keep, err = save.Linkset(l); !keep {
+		if keep, err := save.Linkset(l); err != nil {
+			return nil, err
+		} else if !keep {
 			x.report.Skipped++
 			continue
 		}
@@ -130,7 +134,7 @@ func (x *export) planObjects(contents *Contents, place *archive.Region) ([]*link
 		x.report.Objects++
 		x.report.Parts += len(l.Parts)
 	}
-	return objects, err
+	return objects, nil
 }
 
 func (x *export) planFiles(contents *Contents, place *archive.Region, objects []*linkset.Linkset) (steps []func() error, err error) {

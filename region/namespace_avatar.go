@@ -55,7 +55,7 @@ type avatarValues struct {
 	StandingOn *property.Ref
 }
 
-type avatarNamespace struct{ plain }
+type avatarNamespace struct{}
 
 func (avatarNamespace) needs() []string           { return []string{worldName} }
 func (avatarNamespace) column(r *Region) ecs.Kind { return r.avatars }
