@@ -15,6 +15,7 @@ import (
 	"github.com/heartland-sim/heartland/formats/oar"
 	"github.com/heartland-sim/heartland/formats/property"
 	"github.com/heartland-sim/heartland/region/store"
+	"github.com/heartland-sim/heartland/systems/component"
 )
 
 const (
@@ -122,8 +123,25 @@ func (s *Scene) editLand(edit func(*archive.Land)) error {
 // plug-ins; the simulation does not read them.
 func (s *Scene) Settings() archive.Settings { return *s.owner().estate.land.Settings }
 
-// SetSettings replaces the settings.
+// SetSettings replaces the settings. It refuses a number that it would change to one out of range.
 func (s *Scene) SetSettings(settings archive.Settings) error {
+	was := s.Settings()
+	const highest = component.Ceiling
+	for _, number := range []struct {
+		key                 string
+		was, now, low, high float64
+	}{
+		{"water_height", was.WaterHeight, settings.WaterHeight, -highest, highest},
+		{"terrain_raise_limit", was.TerrainRaiseLimit, settings.TerrainRaiseLimit, -highest, highest},
+		{"terrain_lower_limit", was.TerrainLowerLimit, settings.TerrainLowerLimit, -highest, highest},
+		{"agent_limit", float64(was.AgentLimit), float64(settings.AgentLimit), 0, 1e6},
+		{"maturity_rating", float64(was.MaturityRating), float64(settings.MaturityRating), 0, 2},
+		{"object_bonus", was.ObjectBonus, settings.ObjectBonus, 0, 1000},
+	} {
+		if number.now != number.was && !(number.now >= number.low && number.now <= number.high) {
+			return badValue(number.key, "%v is not from %v to %v", number.now, number.low, number.high)
+		}
+	}
 	return s.editLand(func(land *archive.Land) { land.Settings = &settings })
 }
 

@@ -35,6 +35,9 @@ func (c *Catalog) InstancePlan(name string) (InstancePlan, error) {
 	if err != nil {
 		return InstancePlan{}, err
 	}
+	if len(template.Values) > 0 && template.Values[InstanceSection] == nil {
+		return InstancePlan{}, badValue("template", "%q is a template of objects, not of regions", name)
+	}
 	return d.instancePlan(template)
 }
 

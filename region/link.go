@@ -62,7 +62,7 @@ func (o Object) Link(others ...Object) error {
 
 // Unlink makes an object of each named part, where it stands, and renumbers the rest. With
 // no ids it frees every child. The object keeps its root, so naming the root makes one new
-// linkset of the parts that would have stayed. The new objects have the ids of their roots.
+// linkset of the parts that would have stayed. The new objects have the ids of their roots, and its type.
 func (o Object) Unlink(parts ...uuid.UUID) (freed []Object, err error) {
 	if err := o.embodied(); err != nil {
 		return nil, err
@@ -107,6 +107,9 @@ func (o Object) addPieces(pieces []*linkset.Linkset) (added []Object) {
 			l.Parts[0].ID = l.ID
 		}
 		piece := r.enter(l, header{key: r.nextKey("")})
+		kind := o.traits()
+		kind.Materials = nil // they were the old root's
+		piece.reembody(l, kind, false)
 		piece.attachTo(o.Parent())
 		added = append(added, piece)
 	}

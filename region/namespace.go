@@ -81,6 +81,12 @@ func (r *Region) bind(name string) *binding {
 	return b
 }
 
+// KnowsNamespace reports whether a namespace is defined, or is one whose data the region keeps
+// for an absent plug-in.
+func (s *Scene) KnowsNamespace(name string) bool {
+	return s.owner().bindings[name] != nil || s.region.definitions().namespaces[name] != nil
+}
+
 func (r *Region) definitions() *definitions { return r.config.Catalog.current.Load() }
 
 func marshalMap(convert func(any) (any, error), value any) (property.Map, error) {

@@ -1,7 +1,6 @@
 package api
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -33,7 +32,7 @@ func (s steady) Read(into []byte) (int, error) {
 // importArchive takes the file as its body, and the options as JSON in the query.
 func importArchive(c *call) (any, error) {
 	request := hosting.ImportRequest{Name: "upload"}
-	if err := cmp.Or(c.only("options"), decodeJSON([]byte(c.query.Get("options")), &request)); err != nil {
+	if err := decodeJSON([]byte(c.query.Get("options")), &request); err != nil {
 		return nil, err
 	}
 	// A terrain file has no header, so only its extension says what it is.
@@ -46,10 +45,10 @@ func importArchive(c *call) (any, error) {
 		}
 		control := http.NewResponseController(c.writer)
 		_, err = io.Copy(file, steady{http.MaxBytesReader(c.writer, c.Body, maxArchiveSize), control.SetReadDeadline})
-		_ = control.SetReadDeadline(time.Time{})
 		if err := errors.Join(err, file.Close()); err != nil {
 			return fmt.Errorf("the upload failed: %w", err)
 		}
+		_ = control.SetReadDeadline(time.Time{}) // it would cancel a long import
 		result, err = c.host.Import(c.Context(), path, request)
 		return err
 	})

@@ -77,6 +77,10 @@ func TestARegionThatCannotBeStoredIsNotMade(t *testing.T) {
 	h := openHost(t, data)
 	mend := refuseWrites(t, filepath.Join(data, "host.db"), "INSERT ON vals")
 	h.want(503, "POST /regions", `{"name":"Away"}`)
-	mend()
+	h.want(503, "PUT /templates/chest", `{}`)
+	failing := h.server.ready()
+	if mend(); failing == nil || h.server.ready() != nil {
+		t.Errorf("readiness was %v while the disk failed, and is %v now", failing, h.server.ready())
+	}
 	h.want(201, "POST /regions", `{"name":"Away"}`)
 }

@@ -148,3 +148,13 @@ func TestAPlayerWhoIsUnloadedDuringTheDeletionOutlivesTheInstance(t *testing.T) 
 	h.want(204, "DELETE /regions/Crypt", "")
 	h.want(200, "GET "+player, "", "region", "Home", "children.#", "1")
 }
+
+func TestNamesakesOnTwoHostsMakeDifferentIDs(t *testing.T) {
+	item := func() string {
+		h := openHost(t, t.TempDir())
+		return h.want(200, "GET "+h.player(), "").at("children.0")
+	}
+	if a, b := item(), item(); a == b {
+		t.Errorf("both hosts made %s", a)
+	}
+}

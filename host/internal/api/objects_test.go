@@ -81,7 +81,9 @@ func TestLinkSearchAndPaging(t *testing.T) {
 	h.want(200, "GET /regions/Home/search?name=box_3", "", "objects.0.id", idOf(boxes[2]))
 	h.want(200, "POST "+boxes[0]+"/link", `{"objects":["`+idOf(boxes[3])+`"]}`, "parts.1.link", "2", "parts.1.id", idOf(boxes[3]))
 	h.want(404, "GET "+boxes[3], "")
+	h.want(200, "PATCH "+boxes[0]+"/properties", `{"world.type":"light"}`)
 	h.want(200, "POST "+boxes[0]+"/unlink", "", "objects.0.position", "[30,10,30]", "objects.0.id", idOf(boxes[3]))
+	h.want(200, "GET "+boxes[3]+"/properties/world/type", "", "value", "light")
 }
 
 func TestQueriesWaitForGeometry(t *testing.T) {

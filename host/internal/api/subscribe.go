@@ -73,6 +73,11 @@ func (s subscription) watch(ctx context.Context, r *region.Region, ids []uuid.UU
 				return err
 			}
 		}
+		for _, name := range namespaces {
+			if !scene.KnowsNamespace(name) {
+				return badValue("namespace", "there is no namespace %.80q", name)
+			}
+		}
 		cancel = scene.Watch(objects, namespaces, func(update region.Update) {
 			select {
 			case s.updates <- update:

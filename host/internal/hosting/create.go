@@ -101,7 +101,7 @@ func (h *Host) create(records []store.RegionRecord, origin string, fill func([]*
 			h.discard(entries[i])
 		}
 	}()
-	if err := cmp.Or(h.checkRoom(len(records)), h.completeRecords(records)); err != nil {
+	if err := cmp.Or(h.checkRoom(len(records)), h.completeRecords(records, origin != "" || h.folder == nil)); err != nil {
 		return err
 	}
 	for _, record := range records {
@@ -131,7 +131,7 @@ func (h *Host) create(records []store.RegionRecord, origin string, fill func([]*
 }
 
 // completeRecords checks the names, gives unused ids, and puts regions east of those that there are.
-func (h *Host) completeRecords(records []store.RegionRecord) error {
+func (h *Host) completeRecords(records []store.RegionRecord, repeatable bool) error {
 	east, ids, names := 0, map[uuid.UUID]bool{{}: true}, []string{}
 	for _, e := range h.snapshot() {
 		if ids[e.record.ID], names = true, append(names, e.record.Name); !e.record.Instance {
@@ -146,9 +146,10 @@ func (h *Host) completeRecords(records []store.RegionRecord) error {
 		if slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, r.Name) }) {
 			return failure(region.ErrConflict, "there is a region %q already", r.Name)
 		}
-		// An ephemeral run must repeat. A stored region must not be taken for one that was deleted.
+		// The id varies the region's random source. A run from an archive or the demo must
+		// repeat; any other stored region must not make the ids that another has made.
 		for ids[r.ID] {
-			if r.ID = uuid.NewSHA1(r.ID, []byte(r.Name)); len(ids) > 1 && h.folder != nil {
+			if r.ID = uuid.NewSHA1(r.ID, []byte(r.Name)); !repeatable {
 				r.ID = uuid.New()
 			}
 		}

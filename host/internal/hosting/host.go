@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/google/uuid"
 
@@ -43,6 +44,9 @@ type Host struct {
 	blobs   *store.Blobs
 	// values is the folder's keyed values, as they were when it was opened.
 	values []store.Value
+
+	// faltered says that the last use of the folder's own database may have failed.
+	faltered atomic.Bool
 
 	// turn is held for each change to the set of regions, each import and each move.
 	turn chan struct{}
@@ -231,6 +235,10 @@ func (h *Host) Health() error {
 			return fmt.Errorf("region %q: %w", r.Name(), err)
 		}
 	}
+	// Nothing retries a write to the folder's own database, so a trial tells whether it works again.
+	if h.faltered.Swap(false) {
+		return h.keepValue(hostSpace, "trial write", uuid.NewString())
+	}
 	return nil
 }
 
@@ -271,6 +279,7 @@ func (h *Host) keep(write func(*store.Folder) error) error {
 		return nil
 	}
 	if err := write(h.folder); err != nil {
+		h.faltered.Store(true)
 		return fmt.Errorf("%w: %w", region.ErrStore, err)
 	}
 	return nil

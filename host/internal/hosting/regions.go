@@ -200,7 +200,8 @@ func (h *Host) delete(ctx context.Context, e *entry) error {
 	if err != nil {
 		return err
 	}
-	if err := h.evacuate(ctx, r, func(region.Object) bool { return true }); err != nil {
+	everyone := func(region.Object) bool { return true }
+	if err := h.evacuate(ctx, r, everyone); err != nil {
 		return err
 	}
 	if err := h.keep(func(f *store.Folder) error { return f.DeleteRegion(e.record, r.IDs()) }); err != nil {
@@ -209,6 +210,10 @@ func (h *Host) delete(ctx context.Context, e *entry) error {
 	h.mutex.Lock()
 	h.entries = slices.DeleteFunc(h.entries, func(other *entry) bool { return other == e })
 	h.mutex.Unlock()
+	// Now that no request can find it, for any player that one made since the last look.
+	if err := h.evacuate(context.WithoutCancel(ctx), r, everyone); err != nil {
+		h.logger.Warn("a player made during a deletion could not be sent back", "region", e.record.Name, "error", err)
+	}
 	// It is gone; what is left is to tell its objects.
 	_ = insist(r.Do, func(s *region.Scene) error {
 		for o := range s.Objects(0) {
