@@ -24,16 +24,17 @@ type body struct {
 	pairsFrom, pairsTo int32
 	// stale is 1 if its pairs must be found again. Other workers set it.
 	stale uint32
-	// move is the last step's, if it was long enough to pass through a wall, or struck.
+	// move is the last step's, if it may have passed through a wall.
 	move vec.V3
 	// start is the centre at the start of the tick.
 	start vec.V3
 
-	escaped bool // fat was replaced in this step
-	struck  bool // a blow took it off the path that its contacts foresaw
-	held    bool // it waits for geometry in this step
-	atEdge  bool // an edge stopped it in this tick
-	asleep  bool // it fell asleep at the end of this tick
+	escaped  bool // fat was replaced in this step
+	struck   bool // a blow took it off the path that its contacts foresaw
+	squeezed bool // it is deep in something that does not give way
+	held     bool // it waits for geometry in this step
+	atEdge   bool // an edge stopped it in this tick
+	asleep   bool // it fell asleep at the end of this tick
 }
 
 // chunk is one task's share of the bodies, and that task's results.
@@ -84,6 +85,7 @@ func (s *System) gatherWoken() {
 	x.woken = x.woken[:0]
 
 	s.solver.Masses = resized(s.solver.Masses, len(s.bodies))
+	s.solver.Pushes = resized(s.solver.Pushes, len(s.bodies))
 	s.broad.swept = resized(s.broad.swept, len(s.bodies))
 	chunks := (len(s.bodies) + chunkSize - 1) / chunkSize
 	s.chunks = resized(s.chunks, chunks)

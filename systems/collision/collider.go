@@ -53,6 +53,7 @@ type collider struct {
 	force   component.Force
 	locked  component.Axes
 	solid   bool
+	heapState
 	metEdge bool // a side of the region has stopped it since it was last put somewhere
 	// rest is how long the body has been still, in seconds.
 	rest float32

@@ -39,7 +39,8 @@ func (s *System) begin(chunk, _ int) {
 func (s *System) beginBody(i int) {
 	b, motion, mass := &s.bodies[i], &s.solver.Motions[i], &s.solver.Masses[i]
 	b.sweep(*motion, s.seconds, contactMargin/2+b.sag(s.seconds))
-	s.broad.swept[i] = b.swept
+	s.broad.swept[i], s.solver.Pushes[i], b.squeezed = b.swept, solver.Motion{}, false
+	b.heapState.begin()
 	mass.Inverse, mass.Radius, mass.Fall = b.inverseMass, b.lever, b.pull.Scale(s.seconds)
 	b.regionInertia(&mass.InverseInertia)
 	motion.Linear = motion.Linear.Add(mass.Fall)
@@ -87,9 +88,9 @@ func (s *System) integrate(chunk, _ int) {
 			b.rest = 0
 		}
 		b.move = vec.V3{}
-		if touching && b.solid && !lifted && !b.atEdge {
+		if (touching || b.inHeap) && b.solid && !lifted && !b.atEdge {
 			surprise := motion.Linear.Sub(b.motion.Linear).Len() + motion.Angular.Sub(b.motion.Angular).Len()*b.lever
-			if b.struck = surprise*s.seconds > 2*struckOverlap; b.struck || move.LenSq() > b.thinnest*b.thinnest/4 {
+			if b.struck = surprise*s.seconds > 2*struckOverlap && !b.inHeap; b.struck || b.squeezed || move.LenSq() > b.thinnest*b.thinnest/4 {
 				b.move, fast = move, true
 			}
 		}

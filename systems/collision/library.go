@@ -158,6 +158,7 @@ func (s *System) holdBodies() {
 		for _, h := range s.chunks[i].holds {
 			s.bodies[h.body].held = true
 			s.solver.Motions[h.body], s.solver.Masses[h.body] = solver.Motion{}, solver.Mass{}
+			s.solver.Pushes[h.body] = solver.Motion{}
 			if !s.bodies[h.body].pending {
 				s.wantParts(h.by)
 			}

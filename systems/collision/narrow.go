@@ -36,11 +36,7 @@ type tally struct {
 }
 
 func (t *tally) count(c *solver.Contact) {
-	var depth float32
-	for i := range c.Count {
-		depth = max(depth, -c.Points[i].Gap)
-	}
-	if depth > 0 {
+	if depth := c.Depth(); depth > 0 {
 		t.overlaps, t.depth, t.worst = t.overlaps+1, t.depth+depth, max(t.worst, depth)
 	}
 }
@@ -116,6 +112,7 @@ func (s *System) touchPairs(n *narrowPhase, body int32, pairs []pair) {
 	a := s.bodies[body].collider
 	n.tally.pairs += len(pairs)
 	fixedRoom, bodyRoom := maxFixedContacts+contactsPerPart*len(a.parts), maxBodyContacts+contactsPerPart*len(a.parts)
+	first, deep, inHeap := len(n.contacts), 0, a.amid || a.inHeap && s.amidPeers(a, pairs)
 	for _, p := range pairs {
 		var b *collider
 		other, room := int32(solver.Immovable), &fixedRoom
@@ -124,7 +121,10 @@ func (s *System) touchPairs(n *narrowPhase, body int32, pairs []pair) {
 			if !a.swept.Overlaps(&s.broad.swept[p.id]) {
 				continue
 			}
-			b, other, room = s.bodies[p.id].collider, p.id, &bodyRoom
+			if b, other, room = s.bodies[p.id].collider, p.id, &bodyRoom; (inHeap || !a.inHeap && b.drifts) && a.isPeer(b) {
+				a.letPass(b)
+				continue
+			}
 		case asleep: // had they touched, it would be awake
 			continue
 		default:
@@ -155,11 +155,21 @@ func (s *System) touchPairs(n *narrowPhase, body int32, pairs []pair) {
 			if p.state == walking && c.Points[0].Impulse > 0 {
 				a.rest = 0 // nothing would wake it when the avatar goes
 			}
-			if *room--; p.state == awake && c.Points[0].Gap < -min(a.thinnest, b.thinnest)/2 {
-				*room -= deepContactCost
+			*room--
+			if depth := c.Depth(); p.state != awake {
+				s.bodies[body].squeezed = s.bodies[body].squeezed || depth > a.thinnest/4
+			} else if depth > min(a.thinnest, b.thinnest)/2 {
+				*room, deep = *room-deepContactCost, deep+1
+				if a.isPeer(b) && (a.inHeap || *room <= 0 && deep >= heapContacts && (len(pairs) >= heapPairs || a.within(b, 0.5))) {
+					inHeap, *room = true, maxBodyContacts
+					return false
+				}
 			}
 			return *room > 0
 		})
+	}
+	if a.inHeap = inHeap; inHeap {
+		s.leaveHeap(n, body, first)
 	}
 }
 

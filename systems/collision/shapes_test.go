@@ -324,3 +324,40 @@ func TestRoundAndFlatBodiesComeToRestOnAMesh(t *testing.T) {
 		s.near("height", s.at(e)[2], 30.27, 0.25)
 	}
 }
+
+func TestThinBodiesDoNotFallThroughThinFloors(t *testing.T) {
+	skipUnderRace(t)
+	s, random := newScene(t, options{}), rand.New(rand.NewPCG(1, 2))
+	s.static(v3{64, 128, 30}, s.sheet(30).sized(128, 128, 1))
+	s.static(v3{192, 128, 30}, box(128, 128, 0.01))
+	sizes, kinds := []v3{{1, 0.05, 0.5}, {0.05, 3, 0.05}, {3, 0.2, 0.01}, {1, 0.2, 0.2}, {0.01, 0.5, 0.05}}, s.assortment()[:6]
+	var bodies []ecs.Entity
+	for i := range 300 {
+		e := s.body(v3{68 + 6*float32(i%20), 90 + 6*float32(i/20), 40 + 20*random.Float32()}, kinds[i%6].sized(sizes[i/6%5].Elem()))
+		s.Rotation.Set(e, randomRotation(random))
+		bodies = append(bodies, e)
+	}
+	s.run(4)
+	for i, e := range bodies {
+		if s.at(e)[2] < 30 {
+			t.Errorf("a body of kind %d and size %v fell through, to %v", i%6, sizes[i/6%5], s.at(e))
+		}
+	}
+}
+
+func TestLiftPressesNothingThroughAFloor(t *testing.T) {
+	for _, hz := range []int{1, 11, 120} {
+		s := newScene(t, options{hz: hz})
+		var pressed []ecs.Entity
+		for i, floor := range []prim{box(20, 20, 0.1).at(0, 0, -0.05), s.sheet(10).sized(20, 20, 1)} {
+			x := 100 + 50*float32(i)
+			s.static(v3{x, 100, 30}, floor)
+			s.mover(v3{x, 100, 33.1}, v3{0, 0, -1}, box(5, 5, 0.2))
+			pressed = append(pressed, s.avatar(v3{x, 100, 30}), s.body(v3{x + 1, 101, 30.25}, cube(0.5)), s.body(v3{x - 1, 101, 30.25}, ball(0.5)))
+		}
+		s.run(7)
+		for _, e := range pressed {
+			s.near("height", s.at(e)[2], 30.6, 0.4)
+		}
+	}
+}

@@ -73,7 +73,7 @@ type System struct {
 	restless []bool // by island
 
 	// contacts holds each chunk's contacts of this step and of the one before,
-	// by the parity of step. They, rest times, stances and the events' ledgers are the
+	// by the parity of step. They, the events' ledgers and what colliders remember are the
 	// only state that cannot be rebuilt from the tables.
 	contacts [2][][]solver.Contact
 	step     uint64

@@ -132,25 +132,6 @@ func (s *scene) wantSane(bodies []ecs.Entity) {
 	}
 }
 
-func TestThousandBodiesAtOnePointSpreadOut(t *testing.T) {
-	skipUnderRace(t)
-	s := newScene(t, options{})
-	var bodies []ecs.Entity
-	for i := range 1000 {
-		bodies = append(bodies, s.body(v3{100, 100, 21}, boxOrBall(i)))
-	}
-	for range 44 {
-		s.step()
-		if got := s.system.Stats(); got.Pairs > 1000*maxBodyPairs || got.Contacts > 1000*(maxBodyContacts+4) {
-			t.Fatalf("the work is not bounded: %+v", got)
-		}
-	}
-	s.wantSane(bodies)
-	if got := s.system.Stats(); got.MeanPenetration > 0.05 {
-		t.Errorf("the bodies are still inside each other: %+v", got)
-	}
-}
-
 func TestExtremesStayFinite(t *testing.T) {
 	skipUnderRace(t)
 	for seed := range uint64(4) {

@@ -36,13 +36,14 @@ type columns struct {
 
 // New returns the system of a world.
 func New(tables *component.Tables) *System {
+	moving := ecs.With(tables.Spawned, tables.Kinematic, tables.Position, tables.Rotation, tables.Velocity, tables.AngularVelocity)
 	s := &System{
 		tables: tables,
 		turn:   ecs.Register[vec.Quat](tables.World, "kinematics.turn"),
-		movers: ecs.NewFilter(tables.World, ecs.With(tables.Spawned, tables.Kinematic,
-			tables.Position, tables.Rotation, tables.Velocity, tables.AngularVelocity)),
+		movers: ecs.NewFilter(tables.World, moving),
 	}
-	s.respun = ecs.NewTracker(s.movers, tables.AngularVelocity)
+	// A mover that was stripped of its cache is listed when it gets a new one.
+	s.respun = ecs.NewTracker(ecs.NewFilter(tables.World, moving, ecs.With(s.turn)), tables.AngularVelocity)
 	s.moveLane = s.move
 	return s
 }

@@ -7,6 +7,8 @@ import (
 	"github.com/go-gl/mathgl/mgl32"
 
 	"github.com/heartland-sim/heartland/ecs"
+	"github.com/heartland-sim/heartland/systems"
+	"github.com/heartland-sim/heartland/systems/component"
 	"github.com/heartland-sim/heartland/systems/internal/stage"
 	"github.com/heartland-sim/heartland/systems/kinematics"
 )
@@ -94,5 +96,20 @@ func TestEveryRowMovesOnceWithAnyWorkers(t *testing.T) {
 				t.Fatalf("with %d workers, row %d is at %v", workers, i, got)
 			}
 		}
+	}
+}
+
+func TestStrippedMoverGoesOnSpinning(t *testing.T) {
+	c := component.Register(ecs.NewWorld())
+	system, tick := kinematics.New(c), &systems.Tick{Step: 0.5, Workers: systems.NewWorkers(1)}
+	kinds := []ecs.Kind{c.Spawned, c.Kinematic, c.Position, c.Rotation, c.Velocity, c.AngularVelocity}
+	e := c.World.Create(kinds...)
+	c.Rotation.Set(e, mgl32.QuatIdent())
+	c.AngularVelocity.Set(e, mgl32.Vec3{0, 0, 1})
+	system.Run(tick)
+	c.World.Strip(e, kinds...)
+	system.Run(tick)
+	if got, want := *c.Rotation.Get(e), mgl32.QuatRotate(1, mgl32.Vec3{0, 0, 1}); !got.ApproxEqualThreshold(want, 1e-3) {
+		t.Errorf("the rotation is %v, want %v", got, want)
 	}
 }

@@ -1,7 +1,9 @@
 package shape
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
 	"github.com/heartland-sim/heartland/systems/internal/vec"
 )
@@ -137,14 +139,18 @@ func tryFaces(s, other *Solid, side float32, best *axis) {
 	}
 }
 
-// touchConvex cuts what each solid shows the other to their common outline.
 func touchConvex(a, b *Solid, best *axis, margin float32, m *Manifold) {
+	touchOutlines(a, b, best, margin, m)
+	touchGirdle(a, b, best.normal, margin, m)
+	touchGirdle(b, a, best.normal.Neg(), margin, m)
+}
+
+// touchOutlines cuts what each solid shows the other to their common outline.
+func touchOutlines(a, b *Solid, best *axis, margin float32, m *Manifold) {
 	if a.Kind == Ellipsoid || b.Kind == Ellipsoid {
 		if m.setPoint(best.point, best.gap); a.Kind == Ellipsoid && b.faceCount() > 0 {
 			m.Points[0].Position = a.Center.Add(a.support(best.normal.Neg()))
 		}
-		touchGirdle(a, b, best.normal, margin, m)
-		touchGirdle(b, a, best.normal.Neg(), margin, m)
 		return
 	}
 	var ofA, ofB polygon
@@ -168,9 +174,10 @@ func touchConvex(a, b *Solid, best *axis, margin float32, m *Manifold) {
 	m.setPoints(found.list[:found.count])
 }
 
-// touchGirdle adds to the one point where a flat ellipsoid meets a face.
+// touchGirdle adds to the one or two points where a flattened solid lies on a face. The
+// highest corners are those that the others leave free to swing down.
 func touchGirdle(s, under *Solid, normal vec.V3, margin float32, m *Manifold) {
-	if !s.hasGirdle() || under.faceCount() == 0 {
+	if !s.hasGirdle() || m.Count > 2 || under.faceCount() == 0 {
 		return
 	}
 	var face, girdle polygon
@@ -178,10 +185,11 @@ func touchGirdle(s, under *Solid, normal vec.V3, margin float32, m *Manifold) {
 		return
 	}
 	var found points
-	found.add(m.Points[0].Position, m.Points[0].Gap)
 	s.showGirdle(&girdle)
-	found.cut(&face, &girdle, normal, margin)
-	m.setPoints(found.list[:found.count])
+	found.cut(&face, &girdle, normal, margin-girdleAllowance)
+	corners := found.list[:found.count]
+	slices.SortFunc(corners, func(a, b Point) int { return cmp.Compare(b.Gap, a.Gap) })
+	m.Count += copy(m.Points[m.Count:], corners)
 }
 
 // points has room for a cut polygon and one more.

@@ -12,6 +12,8 @@ const (
 	capCorners = 16
 	// A cylinder shows its end to directions within 45 degrees of its axis.
 	capCosine = 0.707
+	// A girdle has this much less margin, lest at rest it crowd out the points that bear the load.
+	girdleAllowance = 0.02
 )
 
 // faceCount counts the flat faces.
@@ -137,15 +139,22 @@ func (s *Solid) show(direction vec.V3, out *polygon) {
 	}
 }
 
-// hasGirdle reports whether a solid is a flat or a long ellipsoid. Held at its lowest point
-// alone, it would slap down and turn its other end through the floor.
-func (s *Solid) hasGirdle() bool { return s.Kind == Ellipsoid && s.OuterRadius() > 2*s.InnerRadius() }
+// hasGirdle reports whether a solid is curved and flattened. Held at its lowest point or
+// line alone, it would slap down and turn its other side through the floor.
+func (s *Solid) hasGirdle() bool {
+	return s.Kind == Ellipsoid && s.OuterRadius() > 2*s.InnerRadius() ||
+		s.Kind == Cylinder && max(s.Half.X, s.Half.Y) > 2*min(s.Half.X, s.Half.Y)
+}
 
-// showGirdle writes the rhombus between the tips of an ellipsoid's two longer axes.
+// showGirdle writes the widest four-sided figure within a solid that has a girdle.
 func (s *Solid) showGirdle(out *polygon) {
-	shortest := largest(s.Half.Neg())
 	tip := func(k int) vec.V3 { return s.Axes.Column(k % 3).Scale(s.Half.Axis(k % 3)) }
+	shortest := largest(s.Half.Neg())
 	u, v := tip(shortest+1), tip(shortest+2)
+	if s.Kind == Cylinder {
+		side := tip(largest(vec.V3{X: s.Half.X, Y: s.Half.Y}))
+		u, v = side.Add(tip(2)), side.Sub(tip(2))
+	}
 	out.count = 0
 	for _, corner := range [...]vec.V3{u, v, u.Neg(), v.Neg()} {
 		out.add(s.Center.Add(corner))

@@ -37,10 +37,6 @@ func touchTriangle(a, triangle *Solid, best *axis, margin float32, isHidden hidd
 	triangle.show(m.Normal, &face)
 	a.show(m.Normal.Neg(), &shown)
 	found.cut(&face, &shown, m.Normal, margin)
-	if a.hasGirdle() {
-		a.showGirdle(&shown)
-		found.cut(&face, &shown, m.Normal, margin)
-	}
 	kept := found.list[:0]
 	for _, p := range found.list[:found.count] {
 		// What is deeper than the solid itself lies under a ledge, not in it.
@@ -48,7 +44,14 @@ func touchTriangle(a, triangle *Solid, best *axis, margin float32, isHidden hidd
 			kept = append(kept, p)
 		}
 	}
-	m.setPoints(kept)
+	// The ball within it is under no ledge, and holds it if all the rest is too deep.
+	if found.count = len(kept); found.count == 0 {
+		shown.count = 0
+		shown.add(a.Center.Plus(m.Normal, -a.InnerRadius()))
+		found.cut(&face, &shown, m.Normal, margin)
+	}
+	m.setPoints(found.list[:found.count])
+	touchGirdle(a, triangle, m.Normal, margin, m)
 }
 
 func (s *Solid) hides(normal vec.V3, isHidden hidden) bool {

@@ -170,7 +170,7 @@ func tangents(n vec.V3) (u, v vec.V3) {
 }
 
 // finish saves the impulses for the next step and sets the rows up for pushing.
-// It reports whether any point would be left too deep. It only reads the bodies.
+// It reports whether any point is too deep, or may be pushed so. It only reads the bodies.
 func (s *Solver) finish(c *Contact, k *constraint, rows []row) (overlaps bool) {
 	rows = rows[k.first:]
 	a, b := &s.Motions[k.a], &c.Carrier
@@ -195,6 +195,7 @@ func (s *Solver) finish(c *Contact, k *constraint, rows []row) (overlaps bool) {
 			r.target, overlaps = min(r.target*pushShare, maxPush), true
 		}
 	}
+	overlaps = overlaps || s.Pushes[k.a] != Motion{}
 	// A blow says nothing about the next step's load, and one that never landed
 	// leaves no bounce. Nor may a load that is not a number live on.
 	if c.Loaded = load > 0; struck || !c.Loaded {

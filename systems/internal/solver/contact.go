@@ -59,6 +59,14 @@ type Contact struct {
 	Points [shape.MaxPoints]Point
 }
 
+// Depth is that of the deepest point, or 0 if none overlaps.
+func (c *Contact) Depth() (depth float32) {
+	for i := range c.Count {
+		depth = max(depth, -c.Points[i].Gap)
+	}
+	return depth
+}
+
 // Inherit starts c from what the same contact needed in the step before. Each old
 // point hands over to the nearest new one, so no load is lost when points change.
 func (c *Contact) Inherit(old *Contact) {

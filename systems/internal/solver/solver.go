@@ -30,7 +30,8 @@ type Solver struct {
 	// Motions and Masses are the bodies, filled by the caller. Solve changes Motions.
 	Motions []Motion
 	Masses  []Mass
-	// Pushes is set by Solve: a motion to add for this step alone, to undo overlaps.
+	// Pushes is a motion to add for this step alone. The caller fills it, mostly with
+	// zeros, and Solve changes it to undo overlaps.
 	Pushes []Motion
 
 	rate float32 // steps a second
@@ -61,7 +62,7 @@ func New() *Solver {
 // them to Motions and records them in the contacts.
 func (s *Solver) Solve(groups [][]Contact, seconds float32, workers Workers) {
 	s.rate = 1 / seconds
-	s.Pushes, s.trends = zeroed(s.Pushes, len(s.Motions)), zeroed(s.trends, len(s.Motions))
+	s.trends = zeroed(s.trends, len(s.Motions))
 	for len(s.scratch) < workers.Count() {
 		s.scratch = append(s.scratch, batch{
 			make([]constraint, maxSmallIsland), make([]row, maxSmallIsland*maxRows), make([]int32, 0, maxSmallIsland+1),

@@ -33,7 +33,7 @@ func tangle(bodies, count int, grounded bool) (*Solver, []Contact) {
 	s := New()
 	for range bodies {
 		inverse := 0.1 + random.Float32()
-		s.Motions = append(s.Motions, Motion{vector(), vector()})
+		s.Motions, s.Pushes = append(s.Motions, Motion{vector(), vector()}), append(s.Pushes, Motion{})
 		s.Masses = append(s.Masses, Mass{Inverse: inverse, InverseInertia: vec.Mat3{
 			X: vec.V3{X: 4 * inverse}, Y: vec.V3{Y: 5 * inverse}, Z: vec.V3{Z: 6 * inverse},
 		}})
