@@ -33,7 +33,7 @@ type heapState struct {
 	passing uint32
 }
 
-func (h *heapState) begin() {
+func (h *heapState) beginHeapStep() {
 	h.amid, h.passing = h.passing != 0, 0
 	h.drifts = h.inHeap || h.amid
 }
@@ -75,7 +75,7 @@ func (s *System) leaveHeap(n *narrowPhase, body int32, first int) {
 	rise, speed := share(0xabc98389), heapDrift*a.radius*(0.5+share(0x8cb92ba7)/2)
 	level := vec.Sqrt(1 - rise*rise)
 	s.solver.Pushes[body].Linear = vec.V3{X: level * float32(cos), Y: level * float32(sin), Z: rise}.Scale(speed)
-	// Nothing holds it up meanwhile.
+	// Nothing holds it up meanwhile, so it must neither fall nor sleep.
 	motion, mass := &s.solver.Motions[body], &s.solver.Masses[body]
-	motion.Linear, mass.Fall = motion.Linear.Sub(mass.Fall), vec.V3{}
+	motion.Linear, mass.Fall, a.rest = motion.Linear.Sub(mass.Fall), vec.V3{}, 0
 }

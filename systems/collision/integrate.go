@@ -40,7 +40,7 @@ func (s *System) beginBody(i int) {
 	b, motion, mass := &s.bodies[i], &s.solver.Motions[i], &s.solver.Masses[i]
 	b.sweep(*motion, s.seconds, contactMargin/2+b.sag(s.seconds))
 	s.broad.swept[i], s.solver.Pushes[i], b.squeezed = b.swept, solver.Motion{}, false
-	b.heapState.begin()
+	b.beginHeapStep()
 	mass.Inverse, mass.Radius, mass.Fall = b.inverseMass, b.lever, b.pull.Scale(s.seconds)
 	b.regionInertia(&mass.InverseInertia)
 	motion.Linear = motion.Linear.Add(mass.Fall)

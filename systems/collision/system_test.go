@@ -32,6 +32,7 @@ func TestSameStateAtAnyWorkerCount(t *testing.T) {
 		for i := range 300 {
 			s.steer(s.avatar(v3{110 + float32(i%20), 100 + float32(i/20), 23}), 0.1, 1)
 		}
+		s.heap(100, v3{140, 140, 24}, boxOrBall)
 		s.trigger(v3{120, 115, 22}, cube(6))
 		s.mover(v3{112, 120, 22}, v3{3, 0, 0}, box(0.5, 3, 6))
 		s.run(1.5)
