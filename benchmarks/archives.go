@@ -12,8 +12,8 @@ import (
 )
 
 // withArchive has the archive that was asked for, or else generates one.
-func withArchive(s *session) *processes {
-	p := &processes{session: s}
+func withArchive(s *suite) *processes {
+	p := &processes{suite: s}
 	switch {
 	case s.parts > 0:
 	case s.archive == "":
@@ -59,13 +59,13 @@ func (p *processes) checkSame(path string) {
 	}
 }
 
-func load(s *session) ([]result, error) {
+func load(s *suite) ([]result, error) {
 	p := withArchive(s)
 	timing := p.againstGunzip(func() time.Duration { return p.oneTick(s.parts, s.archive, "--ephemeral") })
 	return []result{timing}, p.err
 }
 
-func importScene(s *session) ([]result, error) {
+func importScene(s *suite) ([]result, error) {
 	p, folder := withArchive(s), ""
 	timing := p.againstGunzip(func() time.Duration {
 		folder = p.fresh("data")
@@ -77,14 +77,14 @@ func importScene(s *session) ([]result, error) {
 	return []result{timing}, p.err
 }
 
-func restart(s *session) ([]result, error) {
+func restart(s *suite) ([]result, error) {
 	p := withArchive(s)
 	folder := p.filledFolder()
 	timing := p.againstGunzip(func() time.Duration { return p.oneTick(s.parts, "--data", folder) })
 	return []result{timing}, p.err
 }
 
-func export(s *session) ([]result, error) {
+func export(s *suite) ([]result, error) {
 	p := withArchive(s)
 	folder, out := p.fresh("data"), p.fresh("export.oar")
 	p.self("import", s.archive, "--data", folder)
@@ -97,7 +97,7 @@ func export(s *session) ([]result, error) {
 	return results, p.err
 }
 
-func native(s *session) ([]result, error) {
+func native(s *suite) ([]result, error) {
 	p := withArchive(s)
 	out := p.fresh("native.hla")
 	p.self("archive", "convert", s.archive, out)
@@ -107,8 +107,8 @@ func native(s *session) ([]result, error) {
 }
 
 // memory generates its own two archives, since they must differ in nothing but size.
-func memory(s *session) (results []result, err error) {
-	p, counts := &processes{session: s}, [...]int{s.scaled(100_000), s.scaled(300_000)}
+func memory(s *suite) (results []result, err error) {
+	p, counts := &processes{suite: s}, [...]int{s.scaled(100_000), s.scaled(300_000)}
 	var peaks [2][2]float64
 	for size, prims := range counts {
 		archive := p.fresh("memory.oar")

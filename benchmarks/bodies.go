@@ -31,7 +31,7 @@ type yard struct {
 	bodies []ecs.Entity
 }
 
-func newYard(s *session, ground func(x, y float64) float64, noSleep bool) *yard {
+func newYard(s *suite, ground func(x, y float64) float64, noSleep bool) *yard {
 	heights := make([]float32, yardSize*yardSize)
 	for i := range heights {
 		heights[i] = float32(ground(float64(i%yardSize), float64(i/yardSize)))
@@ -63,7 +63,7 @@ func (y *yard) add(number int, at mgl32.Vec3, size, restitution float32) ecs.Ent
 }
 
 // measure times five simulated seconds, after some that are not timed, and closes the yard.
-func (y *yard) measure(s *session, skipSeconds int, timeName string, clock func() (time.Duration, error)) ([]result, error) {
+func (y *yard) measure(s *suite, skipSeconds int, timeName string, clock func() (time.Duration, error)) ([]result, error) {
 	const ticks = 5 * ticksPerSecond
 	defer y.tick.Workers.Close()
 	var start time.Duration
@@ -103,7 +103,7 @@ func (y *yard) checkAboveGround() error {
 }
 
 // drop is wooden bodies of 0.5 to 1 m, turned at random, falling 5 to 25 m onto flat ground.
-func drop(s *session) ([]result, error) {
+func drop(s *suite) ([]result, error) {
 	const ground = 25
 	y, count := newYard(s, func(_, _ float64) float64 { return ground }, false), s.scaled(5000)
 	side := int(math.Ceil(math.Sqrt(float64(count))))
@@ -117,7 +117,7 @@ func drop(s *session) ([]result, error) {
 	return y.measure(s, 0, "wall time", func() (time.Duration, error) { return time.Since(began), nil })
 }
 
-func scatter(s *session) ([]result, error) {
+func scatter(s *suite) ([]result, error) {
 	y := newYard(s, yardHills, true)
 	for i := range s.scaled(10_000) {
 		y.add(i, mgl32.Vec3{y.between(16, 240), y.between(16, 240), y.between(23, 27)}, 0.5, 0)
@@ -126,7 +126,7 @@ func scatter(s *session) ([]result, error) {
 }
 
 // pile is columns ten high and 0.6 m apart, set slightly askew so that they fall into one heap.
-func pile(s *session) ([]result, error) {
+func pile(s *suite) ([]result, error) {
 	y, count := newYard(s, yardHills, true), s.scaled(10_000)
 	side := int(math.Ceil(math.Sqrt(float64(count) / 10)))
 	place := func(n int) float32 { return 118 + 0.6*float32(n) + y.between(0, 0.04) }

@@ -9,7 +9,7 @@ import (
 	"github.com/heartland-sim/heartland/ecs"
 )
 
-func churn(s *session) ([]result, error) {
+func churn(s *suite) ([]result, error) {
 	count := s.scaled(100_000)
 	w := ecs.NewWorld()
 	position, velocity := ecs.Register[point](w, "position"), ecs.Register[point](w, "velocity")

@@ -20,7 +20,7 @@ import (
 
 type scene struct {
 	name, work string
-	run        func(*session) ([]result, error)
+	run        func(*suite) ([]result, error)
 }
 
 func scenes() []scene {
@@ -41,8 +41,8 @@ func scenes() []scene {
 	}
 }
 
-// session is one run of the command.
-type session struct {
+// suite is one run of the command.
+type suite struct {
 	ctx     context.Context
 	scale   float64
 	workers int
@@ -53,7 +53,7 @@ type session struct {
 	folder string
 }
 
-func (s *session) scaled(count int) int { return max(int(float64(count)*s.scale), 1) }
+func (s *suite) scaled(count int) int { return max(int(float64(count)*s.scale), 1) }
 
 // result is one figure. Baseline is absent where the comparison is with another program.
 type result struct {
@@ -68,7 +68,7 @@ type result struct {
 
 // Plugin adds the bench command to a host.
 func Plugin() host.Plugin {
-	s, asJSON := &session{}, false
+	s, asJSON := &suite{}, false
 	help := "Run named scenes, or all of them, beside their baselines. Run nothing else meanwhile.\n"
 	for _, scene := range scenes() {
 		help += fmt.Sprintf("\n  %-8s %s", scene.name, scene.work)
@@ -93,7 +93,7 @@ func Plugin() host.Plugin {
 	return host.Plugin{Commands: []*cobra.Command{command}}
 }
 
-func (s *session) checkUsage(names []string) error {
+func (s *suite) checkUsage(names []string) error {
 	var known []string
 	for _, scene := range scenes() {
 		known = append(known, scene.name)
@@ -112,7 +112,7 @@ func (s *session) checkUsage(names []string) error {
 	return nil
 }
 
-func (s *session) run(names []string, progress io.Writer) (all []result, err error) {
+func (s *suite) run(names []string, progress io.Writer) (all []result, err error) {
 	for _, scene := range scenes() {
 		if len(names) > 0 && !slices.Contains(names, scene.name) {
 			continue

@@ -35,7 +35,7 @@ func (d *drifters) step(seconds float32) {
 	}
 }
 
-func drift(s *session) (results []result, err error) {
+func drift(s *suite) (results []result, err error) {
 	const ticks, rounds = 20, 21
 	count := s.scaled(100_000)
 	r, err := region.New(region.Config{SizeX: 1024, SizeY: 1024, Workers: s.workers})

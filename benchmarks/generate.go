@@ -11,15 +11,15 @@ import (
 	"github.com/heartland-sim/heartland/formats/objectxml"
 )
 
-// scratch returns a path in the session's temporary folder.
-func (s *session) scratch(name string) (path string, err error) {
+// scratch returns a path in the suite's temporary folder.
+func (s *suite) scratch(name string) (path string, err error) {
 	if s.folder == "" {
 		s.folder, err = os.MkdirTemp("", "heartland-bench-")
 	}
 	return filepath.Join(s.folder, name), err
 }
 
-func (s *session) removeFolder() error { return os.RemoveAll(s.folder) }
+func (s *suite) removeFolder() error { return os.RemoveAll(s.folder) }
 
 // writeArchive saves buildings as an OAR, compressed as gzip does by default.
 func writeArchive(path string, prims int) (err error) {

@@ -27,7 +27,7 @@ func addPoints(positions, velocities []point) {
 	}
 }
 
-func iterate(s *session) (results []result, err error) {
+func iterate(s *suite) (results []result, err error) {
 	for _, count := range []int{s.scaled(100_000), s.scaled(1_000_000)} {
 		w := ecs.NewWorld()
 		position, velocity := ecs.Register[point](w, "position"), ecs.Register[point](w, "velocity")

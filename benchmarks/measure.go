@@ -7,7 +7,7 @@ import (
 
 // race runs each contender once a round, in turn, so that a noisy moment hits all alike.
 // It returns each one's median time in nanoseconds. One more round comes first, to warm up.
-func (s *session) race(rounds int, contenders ...func() time.Duration) []float64 {
+func (s *suite) race(rounds int, contenders ...func() time.Duration) []float64 {
 	times := make([][]time.Duration, len(contenders))
 	for round := 0; round <= rounds && (round < 2 || s.ctx.Err() == nil); round++ {
 		for i, contender := range contenders {

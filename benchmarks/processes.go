@@ -13,7 +13,7 @@ const processRounds = 5
 
 // processes times whole programs and keeps the first failure.
 type processes struct {
-	*session
+	*suite
 	err error
 	// last is the process that ended last.
 	last *os.ProcessState
@@ -65,7 +65,7 @@ func (p *processes) oneTick(parts int, arguments ...string) time.Duration {
 	return taken
 }
 
-// fresh returns a path in the session's folder at which there is nothing.
+// fresh returns a path in the suite's folder at which there is nothing.
 func (p *processes) fresh(name string) string {
 	path, err := p.scratch(name)
 	if p.fail(err); err == nil {

@@ -13,7 +13,7 @@ import (
 )
 
 // still has 100 solid movers wander among the prims of a 1024 m region.
-func still(s *session) (results []result, err error) {
+func still(s *suite) (results []result, err error) {
 	const movers, ticks, rounds = 100, 50, 21
 	prims := s.scaled(1_000_000)
 	var regions [2]*region.Region

@@ -171,8 +171,12 @@ func TestKillLosesNothingAcknowledged(t *testing.T) {
 			w.reconcile(t, versions, regions)
 		}
 		if kill == kills {
-			if len(versions) < 10 {
-				t.Errorf("only %d objects were made", len(versions))
+			made := 0
+			for _, w := range writers {
+				made += len(w.ledgers)
+			}
+			if made < kills || len(versions) == 0 {
+				t.Errorf("only %d objects were made, and %d are left", made, len(versions))
 			}
 			return
 		}

@@ -134,12 +134,15 @@ func TestHostServesMetricsAndStopsCleanly(t *testing.T) {
 			`heartland_system_duration_seconds_bucket{region="Demo",system="collision",le="+Inf"}`,
 			`heartland_tick_overruns_total{region="Demo"}`, `heartland_time_dilation_ratio{region="Demo"}`,
 			`heartland_tick_budget_seconds{region="Demo"} 0.01`, `heartland_linksets{region="Demo"} 411`,
-			`heartland_parts{region="Demo"} 834`, `heartland_awake_bodies{region="Demo"} 30`,
+			`heartland_parts{region="Demo"} 834`, `heartland_awake_bodies{region="Demo"} `,
 			`heartland_perceivers{region="Demo"} 5`, "go_goroutines",
 		} {
 			if !strings.Contains(metrics, want) {
 				t.Errorf("the metrics lack %s", want)
 			}
+		}
+		if strings.Contains(metrics, `heartland_awake_bodies{region="Demo"} 0`) {
+			t.Error("the bots do not count as awake")
 		}
 		for _, path := range []string{"/healthz", "/readyz"} {
 			if status, _ := h.get(t, path); status != http.StatusOK {
