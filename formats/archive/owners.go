@@ -17,6 +17,22 @@ import (
 // Owners do nothing.
 type Owners func(old uuid.UUID) uuid.UUID
 
+// MapOwners gives each owner in a map to another, and all the rest to fallback unless that is
+// nil. With neither it returns nil.
+func MapOwners(owners map[uuid.UUID]uuid.UUID, fallback *uuid.UUID) Owners {
+	if len(owners) == 0 && fallback == nil {
+		return nil
+	}
+	return func(old uuid.UUID) uuid.UUID {
+		if owner, mapped := owners[old]; mapped {
+			return owner
+		} else if fallback != nil {
+			return *fallback
+		}
+		return old
+	}
+}
+
 // editDetails rewrites the cold record of every part, and decodes a run of equal ones once.
 func editDetails(l *linkset.Linkset, edit func(*linkset.Details)) error {
 	var before, after linkset.Record

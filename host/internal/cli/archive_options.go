@@ -20,6 +20,9 @@ type loadFlags struct {
 	archive.LoadOptions
 	defaultUser string
 	ownerPairs  []string
+	// resolve fills these in from the two above.
+	owners   map[uuid.UUID]uuid.UUID
+	fallback *uuid.UUID
 }
 
 func (f *loadFlags) add(command *cobra.Command) {
@@ -58,32 +61,24 @@ func (f *loadFlags) resolve(findUser func(string) (uuid.UUID, error)) (err error
 	if f.MergeReplaceObjects && !f.Merge {
 		return errors.New("--mergeReplaceObjects needs --merge")
 	}
-	owners, fallback := map[uuid.UUID]uuid.UUID{}, uuid.Nil
+	f.owners = map[uuid.UUID]uuid.UUID{}
 	for _, pair := range f.ownerPairs {
 		oldText, newText, _ := strings.Cut(pair, "=")
 		old, err := userByID(oldText)
 		if err == nil {
-			owners[old], err = findUser(newText)
+			f.owners[old], err = findUser(newText)
 		}
 		if err != nil {
 			return fmt.Errorf("--map-owner takes OLD=NEW: %w", err)
 		}
 	}
 	if f.defaultUser != "" {
-		if fallback, err = findUser(f.defaultUser); err != nil {
+		f.fallback = new(uuid.UUID)
+		if *f.fallback, err = findUser(f.defaultUser); err != nil {
 			return fmt.Errorf("--default-user: %w", err)
 		}
-	} else if len(owners) == 0 {
-		return nil
 	}
-	f.Owners = func(old uuid.UUID) uuid.UUID {
-		if owner, ok := owners[old]; ok {
-			return owner
-		} else if f.defaultUser != "" {
-			return fallback
-		}
-		return old
-	}
+	f.Owners = archive.MapOwners(f.owners, f.fallback)
 	return nil
 }
 

@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/go-gl/mathgl/mgl32"
-	"github.com/google/uuid"
 	"github.com/spf13/cobra"
 
 	"github.com/heartland-sim/heartland/formats/archive"
@@ -116,16 +115,7 @@ func (f *loadFlags) complete(q *hosting.ImportRequest) error {
 	}
 	q.Placement, q.Merge, q.MergeReplaceObjects, q.MergeTerrain, q.MergeParcels = f.Placement, f.Merge, f.MergeReplaceObjects, f.MergeTerrain, f.MergeParcels
 	q.NoObjects, q.SkipAssets, q.ForceAssets, q.SkipBad = f.NoObjects, f.SkipAssets, f.ForceAssets, f.SkipBad
-	// resolve has checked the ids.
-	q.MapOwner = map[uuid.UUID]uuid.UUID{}
-	for _, pair := range f.ownerPairs {
-		text, _, _ := strings.Cut(pair, "=")
-		old, _ := userByID(text)
-		q.MapOwner[old] = f.Owners(old)
-	}
-	if fallback, err := userByID(f.defaultUser); err == nil {
-		q.DefaultUser = &fallback
-	}
+	q.MapOwner, q.DefaultUser = f.owners, f.fallback
 	return nil
 }
 

@@ -56,19 +56,11 @@ type ImportResult struct {
 }
 
 func (q *ImportRequest) loadOptions() archive.LoadOptions {
-	options := archive.LoadOptions{
+	return archive.LoadOptions{
 		Placement: q.Placement, Merge: q.Merge, MergeReplaceObjects: q.MergeReplaceObjects, MergeTerrain: q.MergeTerrain,
 		MergeParcels: q.MergeParcels, NoObjects: q.NoObjects, SkipAssets: q.SkipAssets, ForceAssets: q.ForceAssets, SkipBad: q.SkipBad,
+		Owners: archive.MapOwners(q.MapOwner, q.DefaultUser),
 	}
-	if len(q.MapOwner) > 0 || q.DefaultUser != nil {
-		options.Owners = func(old uuid.UUID) uuid.UUID {
-			if owner, mapped := q.MapOwner[old]; mapped {
-				return owner
-			}
-			return *cmp.Or(q.DefaultUser, &old)
-		}
-	}
-	return options
 }
 
 // ProgressOf returns Progress for one stage, or nil.
