@@ -7,6 +7,7 @@ import (
 
 	"github.com/heartland-sim/heartland/ecs"
 	"github.com/heartland-sim/heartland/formats/linkset"
+	"github.com/heartland-sim/heartland/formats/property"
 	"github.com/heartland-sim/heartland/systems/component"
 )
 
@@ -184,10 +185,10 @@ func (o Object) Reshape(l *linkset.Linkset) error {
 		return err
 	}
 	if len(l.Parts) == 0 || len(l.Parts) > MaxParts || l.ID != o.id || l.Parts[0].ID != o.id {
-		return badValue("", "a linkset needs from 1 to %d parts, and the object's id", MaxParts)
+		return property.Errorf("", "a linkset needs from 1 to %d parts, and the object's id", MaxParts)
 	}
 	if _, fault := simulable(l); fault != "" {
-		return badValue("", "the linkset's %s is out of range or not a number", fault)
+		return property.Errorf("", "the linkset's %s is out of range or not a number", fault)
 	}
 	hadBody := o.HasBody()
 	if o.reembody(l, o.traits(), true); !hadBody {

@@ -121,7 +121,7 @@ func (c *Cargo) Close() error {
 // rez returns an inventory item's objects, and the assets that they need.
 func (c *Cargo) rez(wanted string, at mgl32.Vec3) ([]*linkset.Linkset, *fileSet, error) {
 	if wanted == "" {
-		return nil, nil, badValue("item", "this is an inventory: name one of its %d items to rez", len(c.items))
+		return nil, nil, property.Errorf("item", "this is an inventory: name one of its %d items to rez", len(c.items))
 	}
 	item, err := archive.FindItem(c.items, wanted)
 	if err != nil {

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+
+	"github.com/heartland-sim/heartland/formats/property"
 )
 
 // Catalog holds what the regions of a host share: namespaces, behaviours, types and
@@ -38,7 +40,7 @@ var validName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]{0,63}$`)
 
 func checkName(kind, name string) error {
 	if !validName.MatchString(name) {
-		return badValue("", "%.80q cannot name a %s: use a letter and then up to 63 letters, digits, _ or -", name, kind)
+		return property.Errorf("", "%.80q cannot name a %s: use a letter and then up to 63 letters, digits, _ or -", name, kind)
 	}
 	return nil
 }

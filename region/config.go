@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/heartland-sim/heartland/formats/property"
 	"github.com/heartland-sim/heartland/formats/terrain"
 	"github.com/heartland-sim/heartland/region/store"
 )
@@ -89,7 +90,7 @@ func (c Config) completed() (Config, error) {
 
 func checkSide(metres int) error {
 	if metres < CellSize || metres > MaxSize || metres%CellSize != 0 {
-		return badValue("", "a side of %d m is not a multiple of %d up to %d", metres, CellSize, MaxSize)
+		return property.Errorf("", "a side of %d m is not a multiple of %d up to %d", metres, CellSize, MaxSize)
 	}
 	return nil
 }

@@ -33,7 +33,7 @@ func (s *Scene) SetData(namespace, key string, value any) error {
 		return property.At("namespace", err)
 	}
 	if key == "" || len(key) > MaxDataKeyBytes || !utf8.ValidString(key) {
-		return badValue("key", "must be from 1 to %d bytes of UTF-8", MaxDataKeyBytes)
+		return property.Errorf("key", "must be from 1 to %d bytes of UTF-8", MaxDataKeyBytes)
 	}
 	plain, err := property.MarshalLasting(value)
 	if err == nil {

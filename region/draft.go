@@ -49,10 +49,10 @@ func (d *definitions) draftNew(spec Spec, spent *budget) (*draft, error) {
 		return nil, err
 	}
 	if template.Values[InstanceSection] != nil {
-		return nil, badValue("template", "%q is a template of regions, not of objects", spec.Template)
+		return nil, property.Errorf("template", "%q is a template of regions, not of objects", spec.Template)
 	}
 	if spent.generated++; spent.generated > maxGenerated || spent.depth > maxGenerationDepth {
-		return nil, badValue("", "one call generates at most %d objects, %d inventories deep", maxGenerated, maxGenerationDepth)
+		return nil, property.Errorf("", "one call generates at most %d objects, %d inventories deep", maxGenerated, maxGenerationDepth)
 	}
 	overrides, err := spec.Overrides.normalised()
 	if err != nil {
@@ -75,7 +75,7 @@ func (d *draft) prepare(values Values) error {
 	for i := 0; i < len(names); i++ {
 		ns := d.namespaces[names[i]]
 		if ns == nil {
-			return badValue(names[i], "there is no such namespace: choose from %s", choices(d.namespaces))
+			return property.Errorf(names[i], "there is no such namespace: choose from %s", choices(d.namespaces))
 		}
 		for _, needed := range ns.needs() {
 			if !slices.Contains(names, needed) && (d.isNew() || !d.object.region.bind(needed).has(d.object)) {

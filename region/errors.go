@@ -3,8 +3,6 @@ package region
 import (
 	"errors"
 	"fmt"
-
-	"github.com/heartland-sim/heartland/formats/property"
 )
 
 // Causes to tell apart with errors.Is. A wrong value is a *property.Error, which names it.
@@ -36,8 +34,4 @@ func (b *because) Unwrap() error { return b.cause }
 
 func failure(cause error, format string, arguments ...any) error {
 	return &because{cause, fmt.Sprintf(format, arguments...)}
-}
-
-func badValue(path, format string, arguments ...any) error {
-	return &property.Error{Path: path, Problem: fmt.Sprintf(format, arguments...)}
 }

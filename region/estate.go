@@ -139,7 +139,7 @@ func (s *Scene) SetSettings(settings archive.Settings) error {
 		{"object_bonus", was.ObjectBonus, settings.ObjectBonus, 0, 1000},
 	} {
 		if number.now != number.was && !(number.now >= number.low && number.now <= number.high) {
-			return badValue(number.key, "%v is not from %v to %v", number.now, number.low, number.high)
+			return property.Errorf(number.key, "%v is not from %v to %v", number.now, number.low, number.high)
 		}
 	}
 	return s.editLand(func(land *archive.Land) { land.Settings = &settings })
@@ -189,7 +189,7 @@ func findParcel(parcels []*archive.Parcel, wanted string) (*archive.Parcel, erro
 func (s *Scene) SetParcel(parcel archive.Parcel) error {
 	r := s.owner()
 	if want := len(r.wholeParcel().Bitmap); len(parcel.Bitmap) != want || parcel.BitmapArea() == 0 {
-		return badValue("bitmap", "must be %d bytes and cover some land", want)
+		return property.Errorf("bitmap", "must be %d bytes and cover some land", want)
 	}
 	return s.editLand(func(land *archive.Land) {
 		land.Parcels = slices.Clone(land.Parcels)

@@ -7,6 +7,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/heartland-sim/heartland/formats/linkset"
+	"github.com/heartland-sim/heartland/formats/property"
 )
 
 // Spec describes an object to generate.
@@ -49,7 +50,7 @@ func (s *Scene) Create(spec Spec) (Object, error) {
 		return Object{}, err
 	}
 	if spec.Spawn && change.body == nil {
-		return Object{}, badValue("spawn", "an object needs the namespace %q to be spawned", worldName)
+		return Object{}, property.Errorf("spawn", "an object needs the namespace %q to be spawned", worldName)
 	}
 	return r.create(spec, change)
 }
@@ -152,13 +153,13 @@ func (r *Region) discardPending() {
 func (s *Scene) Add(l *linkset.Linkset, persistent bool) (Object, error) {
 	r := s.owner()
 	if len(l.Parts) == 0 || len(l.Namespaces) > 0 {
-		return Object{}, badValue("", "a linkset to add needs a root part and no namespaces")
+		return Object{}, property.Errorf("", "a linkset to add needs a root part and no namespaces")
 	}
 	if l.ID == uuid.Nil || !r.lookUp(l.ID).IsZero() {
 		return Object{}, failure(ErrConflict, "linkset %q: the id %s is zero or in use", l.Name(), l.ID)
 	}
 	if _, fault := simulable(l); fault != "" {
-		return Object{}, badValue("", "linkset %q: its %s is out of range or not a number", l.Name(), fault)
+		return Object{}, property.Errorf("", "linkset %q: its %s is out of range or not a number", l.Name(), fault)
 	}
 	o := r.enter(l, header{key: r.nextKey("")})
 	if r.complete([]Object{o}, persistent); o.live() {

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/heartland-sim/heartland/formats/property"
 	"github.com/heartland-sim/heartland/formats/terrain"
 	"github.com/heartland-sim/heartland/region/store"
 	"github.com/heartland-sim/heartland/systems/component"
@@ -91,11 +92,11 @@ func (s *Scene) SetHeights(x, y, width int, heights []float32) error {
 	r := s.owner()
 	sizeX, sizeY := r.Size()
 	if width < 1 || len(heights) == 0 || len(heights)%width != 0 {
-		return badValue("heights", "must be whole rows of the given width")
+		return property.Errorf("heights", "must be whole rows of the given width")
 	}
 	depth := len(heights) / width
 	if x < 0 || y < 0 || x > sizeX-width || y > sizeY-depth {
-		return badValue("", "the rectangle does not lie inside the region's %d by %d m", sizeX, sizeY)
+		return property.Errorf("", "the rectangle does not lie inside the region's %d by %d m", sizeX, sizeY)
 	}
 	if err := inRange("heights", -component.Ceiling, component.Ceiling, heights...); err != nil {
 		return err

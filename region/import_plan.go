@@ -86,9 +86,9 @@ func (r *Region) PlanImport(ctx context.Context, cargo *Cargo, options ImportOpt
 	p := &Import{region: r, cargo: cargo, options: options, Report: ImportReport{Region: r.Name(), LandTaken: []string{}, LandSkipped: []string{}}}
 	switch {
 	case options.Replace && cargo.options.Merge:
-		return nil, badValue("replace", "cannot go with merge")
+		return nil, property.Errorf("replace", "cannot go with merge")
 	case options.Source == nil && (options.Replace || cargo.options.Merge || cargo.options.Active()):
-		return nil, badValue("item", "is always added as new, at one point: it takes no replace, merge or placement option")
+		return nil, property.Errorf("item", "is always added as new, at one point: it takes no replace, merge or placement option")
 	}
 	if p.before, err = r.Capture(ctx); err != nil {
 		return nil, err
@@ -261,7 +261,7 @@ func (p *Import) planObjects() error {
 		p.Report.Parts += len(l.Parts)
 	}
 	if len(namespaces) > maxImportedNamespaces {
-		return badValue("", "the archive has %d namespaces, and the limit is %d", len(namespaces), maxImportedNamespaces)
+		return property.Errorf("", "the archive has %d namespaces, and the limit is %d", len(namespaces), maxImportedNamespaces)
 	}
 	p.Report.Added, p.Report.Replaced = len(p.objects), len(p.replaced)
 	return nil

@@ -36,7 +36,7 @@ func (c *Catalog) InstancePlan(name string) (InstancePlan, error) {
 		return InstancePlan{}, err
 	}
 	if len(template.Values) > 0 && template.Values[InstanceSection] == nil {
-		return InstancePlan{}, badValue("template", "%q is a template of objects, not of regions", name)
+		return InstancePlan{}, property.Errorf("template", "%q is a template of objects, not of regions", name)
 	}
 	return d.instancePlan(template)
 }
@@ -44,7 +44,7 @@ func (c *Catalog) InstancePlan(name string) (InstancePlan, error) {
 func (d *definitions) template(name string) (Template, error) {
 	template, known := d.templates[name]
 	if !known {
-		return template, badValue("template", "there is no template %.80q", name)
+		return template, property.Errorf("template", "there is no template %.80q", name)
 	}
 	return template, nil
 }
@@ -53,13 +53,13 @@ func (d *definitions) instancePlan(template Template) (InstancePlan, error) {
 	plan := InstancePlan{Size: CellSize, Ground: levelGround}
 	for _, name := range slices.Sorted(maps.Keys(template.Values)) {
 		if name != InstanceSection {
-			return plan, badValue(name, "a template of regions has only the section %q", InstanceSection)
+			return plan, property.Errorf(name, "a template of regions has only the section %q", InstanceSection)
 		}
 	}
 	err := property.Unmarshal(template.Values[InstanceSection], &plan)
 	err = cmp.Or(err, property.At("size", checkSide(plan.Size)))
 	if !usableHeight(plan.Ground) {
-		err = cmp.Or(err, badValue("ground", "%v is out of range", plan.Ground))
+		err = cmp.Or(err, property.Errorf("ground", "%v is out of range", plan.Ground))
 	}
 	for i := 0; i < len(plan.Objects) && err == nil; i++ {
 		_, err = d.draftNew(Spec{Template: plan.Objects[i].Template, Overrides: plan.Objects[i].Overrides}, &budget{})

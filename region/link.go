@@ -9,6 +9,7 @@ import (
 
 	"github.com/heartland-sim/heartland/formats/linkset"
 	"github.com/heartland-sim/heartland/formats/objectxml"
+	"github.com/heartland-sim/heartland/formats/property"
 )
 
 // MaxParts is the most parts in one linkset.
@@ -71,7 +72,7 @@ func (o Object) Unlink(parts ...uuid.UUID) (freed []Object, err error) {
 	whole.Parts = inLinkOrder(whole.Parts)
 	for _, id := range parts {
 		if !slices.ContainsFunc(whole.Parts, func(p linkset.Part) bool { return p.ID == id }) {
-			return nil, badValue("parts", "%s has no part %s", o, id)
+			return nil, property.Errorf("parts", "%s has no part %s", o, id)
 		}
 	}
 	groups, rest := [][]int{{0}}, []int{}

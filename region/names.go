@@ -64,9 +64,9 @@ func (s *Scene) UniqueName(name string) string {
 func checkObjectName(name string, template Template) error {
 	switch {
 	case name == "" && !template.AllowEmptyName:
-		return badValue("", "the object's template does not allow an empty name")
+		return property.Errorf("", "the object's template does not allow an empty name")
 	case len(name) > MaxNameBytes || !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl):
-		return badValue("", "a name is at most %d bytes of UTF-8 with no control characters", MaxNameBytes)
+		return property.Errorf("", "a name is at most %d bytes of UTF-8 with no control characters", MaxNameBytes)
 	}
 	return nil
 }

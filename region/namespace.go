@@ -97,7 +97,7 @@ func marshalMap(convert func(any) (any, error), value any) (property.Map, error)
 
 func checkSize(values property.Map) error {
 	if size := len(property.Encode(values)); size > MaxNamespaceSize {
-		return badValue("", "would take %d bytes, and the limit is %d", size, MaxNamespaceSize)
+		return property.Errorf("", "would take %d bytes, and the limit is %d", size, MaxNamespaceSize)
 	}
 	return nil
 }

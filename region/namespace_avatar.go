@@ -91,7 +91,7 @@ func (n avatarNamespace) prepare(d *draft, values property.Map) error {
 		return err
 	}
 	if now.OnGround != was.OnGround || !reflect.DeepEqual(now.StandingOn, was.StandingOn) {
-		return badValue("", "on_ground and standing_on cannot be set")
+		return property.Errorf("", "on_ground and standing_on cannot be set")
 	}
 	d.then(func(o Object) error {
 		if !n.has(o) {
@@ -113,7 +113,7 @@ func (n avatarNamespace) prepare(d *draft, values property.Map) error {
 
 func (i Intent) check() error {
 	if _, known := gaits[i.Gait]; !known && i.Gait != "" {
-		return badValue("gait", "choose from walk, run, fly")
+		return property.Errorf("gait", "choose from walk, run, fly")
 	}
 	return cmp.Or(inRange("direction", -maxRate, maxRate, i.Direction[:]...), inRange("climb", -1, 1, i.Climb))
 }

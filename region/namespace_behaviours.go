@@ -51,9 +51,9 @@ func (behavioursNamespace) prepare(d *draft, values property.Map) error {
 			commits[name] = nil
 			continue
 		case spec == nil:
-			return badValue(name, "there is no such behaviour: choose from %s", choices(d.behaviours))
+			return property.Errorf(name, "there is no such behaviour: choose from %s", choices(d.behaviours))
 		case !isMap && value != true:
-			return badValue(name, "wants a map of state, true or false, not %s", property.Describe(value))
+			return property.Errorf(name, "wants a map of state, true or false, not %s", property.Describe(value))
 		}
 		var err error
 		if commits[name], err = spec.prepare(cmp.Or(current, &attachment{}).state, state); err != nil {

@@ -75,7 +75,7 @@ func (inventoryNamespace) prepare(d *draft, values property.Map) error {
 		if item.ID == (property.Ref{}) {
 			drafts[i], err = d.draftNew(Spec{Template: item.Template}, d.budget)
 		} else if !slices.ContainsFunc(held, func(h Item) bool { return h.ID == item.ID }) {
-			err = badValue("id", "the object does not hold %s", item.ID.ID())
+			err = property.Errorf("id", "the object does not hold %s", item.ID.ID())
 		}
 		if err != nil {
 			return property.At(fmt.Sprintf("items[%d]", i), err)

@@ -53,7 +53,7 @@ func (n MapNamespace) prepare(d *draft, values property.Map) (err error) {
 	for _, key := range slices.Sorted(maps.Keys(values)) {
 		value := values[key]
 		if was := model[key]; was != nil && value != nil && property.Describe(was) != property.Describe(value) {
-			return badValue(key, "wants %s, not %s", property.Describe(was), property.Describe(value))
+			return property.Errorf(key, "wants %s, not %s", property.Describe(was), property.Describe(value))
 		}
 		if all[key] = value; value == nil {
 			delete(all, key)

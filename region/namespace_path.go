@@ -99,7 +99,7 @@ func (n pathNamespace) prepare(d *draft, values property.Map) error {
 		return err
 	}
 	if now.Elapsed != was.Elapsed {
-		return badValue("elapsed", "cannot be set")
+		return property.Errorf("elapsed", "cannot be set")
 	}
 	var motion *keyframe.Motion
 	if newFrames || now.Mode != was.Mode || !n.has(d.object) {
@@ -133,11 +133,11 @@ func (n pathNamespace) prepare(d *draft, values property.Map) error {
 func fitMotion(m *keyframe.Motion, mostFrames int) error {
 	switch {
 	case int(m.Mode) >= len(pathModes):
-		return badValue("mode", "choose from once, reverse, loop, ping_pong")
+		return property.Errorf("mode", "choose from once, reverse, loop, ping_pong")
 	case len(m.Frames) > mostFrames:
-		return badValue("frames", "has at most %d", mostFrames)
+		return property.Errorf("frames", "has at most %d", mostFrames)
 	case m.Played < 0 || m.Played >= max(len(m.Frames), 1):
-		return badValue("played", "is out of range")
+		return property.Errorf("played", "is out of range")
 	}
 	check := rangeCheck{repair: true}
 	check.rotation("", &m.BaseRotation)

@@ -116,11 +116,11 @@ func withBit[Bits ~uint8 | ~uint32](bits, bit Bits, set bool) Bits {
 func (v *physicsValues) check(was *physicsValues) error {
 	switch {
 	case v.Asleep != was.Asleep:
-		return badValue("asleep", "cannot be set")
+		return property.Errorf("asleep", "cannot be set")
 	case !slices.Contains(materialNames, v.Material):
-		return badValue("material", "choose from %s", strings.Join(materialNames, ", "))
+		return property.Errorf("material", "choose from %s", strings.Join(materialNames, ", "))
 	case v.ShapeType != was.ShapeType && v.ShapeType != "prim" && v.ShapeType != "convex":
-		return badValue("shape_type", "choose from prim, convex; a root cannot be none, so set phantom for that")
+		return property.Errorf("shape_type", "choose from prim, convex; a root cannot be none, so set phantom for that")
 	}
 	return cmp.Or(
 		inRange("velocity", -maxRate, maxRate, v.Velocity[:]...),

@@ -75,7 +75,7 @@ func (n *Namespace[T]) define(d *definitions) error {
 
 func checkNamespaceName(name string) error {
 	if name == headerName || name == InstanceSection {
-		return badValue("", "%q cannot name a namespace: it is reserved", name)
+		return property.Errorf("", "%q cannot name a namespace: it is reserved", name)
 	}
 	return checkName("namespace", name)
 }

@@ -101,7 +101,7 @@ func (worldNamespace) prepare(d *draft, values property.Map) error {
 	if _, given := values["instance"]; given {
 		d.guards = append(d.guards, func(o Object) error {
 			if now.Instance != o.region.config.Name {
-				return badValue("world.instance", "cannot be set: move the object to change it")
+				return property.Errorf("world.instance", "cannot be set: move the object to change it")
 			}
 			return nil
 		})
@@ -138,13 +138,13 @@ func prepareName(d *draft, name string) error {
 func (v *worldValues) check(was *worldValues) error {
 	switch length := v.Rotation.Len(); {
 	case v.Parts != was.Parts:
-		return badValue("parts", "cannot be set: link or unlink to change it")
+		return property.Errorf("parts", "cannot be set: link or unlink to change it")
 	case v.Label != was.Label && (len(v.Label) > maxLabelBytes || !utf8.ValidString(v.Label)):
-		return badValue("label", "must be at most %d bytes of UTF-8", maxLabelBytes)
+		return property.Errorf("label", "must be at most %d bytes of UTF-8", maxLabelBytes)
 	case len(v.Materials) > maxMaterials || slices.ContainsFunc(v.Materials, func(m string) bool { return len(m) > maxLabelBytes }):
-		return badValue("materials", "has at most %d names of at most %d bytes", maxMaterials, maxLabelBytes)
+		return property.Errorf("materials", "has at most %d names of at most %d bytes", maxMaterials, maxLabelBytes)
 	case !(length > 1e-6 && length < 1e6):
-		return badValue("rotation", "wants a quaternion [x, y, z, w] that is not zero")
+		return property.Errorf("rotation", "wants a quaternion [x, y, z, w] that is not zero")
 	case math.Abs(float64(length)-1) > 1e-6:
 		v.Rotation = v.Rotation.Scale(1 / length)
 	}
@@ -158,7 +158,7 @@ func (v *worldValues) check(was *worldValues) error {
 func inRange(key string, low, high float32, numbers ...float32) error {
 	for _, n := range numbers {
 		if !(n >= low && n <= high) {
-			return badValue(key, "%v is not from %v to %v", n, low, high)
+			return property.Errorf(key, "%v is not from %v to %v", n, low, high)
 		}
 	}
 	return nil
@@ -168,7 +168,7 @@ func prepareTraits(d *draft, was, now *worldValues) error {
 	if now.Type != was.Type {
 		kind, known := d.types[now.Type]
 		if !known {
-			return badValue("type", "there is no type %.80q: choose from %s", now.Type, choices(d.types))
+			return property.Errorf("type", "there is no type %.80q: choose from %s", now.Type, choices(d.types))
 		}
 		d.traits.Type, d.traits.Perceives, d.traits.Collides = kind.Name, kind.Perceives, kind.Collides
 	}
@@ -191,7 +191,7 @@ func prepareAppearance(d *draft, was, now *worldValues, values property.Map) err
 	case now.Mesh != was.Mesh && now.Mesh != "":
 		asset, err := uuid.Parse(now.Mesh)
 		if err != nil {
-			return badValue("mesh", "wants the id of a mesh asset")
+			return property.Errorf("mesh", "wants the id of a mesh asset")
 		}
 		shape = linkset.NewShape(linkset.KindMesh)
 		if err := editDetails(d.editParts()[:1], func(details *linkset.Details) { details.SculptTexture = asset }); err != nil {
@@ -200,7 +200,7 @@ func prepareAppearance(d *draft, was, now *worldValues, values property.Map) err
 	case now.Shape != was.Shape:
 		kind, known := primKinds[now.Shape]
 		if !known {
-			return badValue("shape", "there is no prim shape %.80q: choose from %s, or set mesh", now.Shape, choices(primKinds))
+			return property.Errorf("shape", "there is no prim shape %.80q: choose from %s, or set mesh", now.Shape, choices(primKinds))
 		}
 		shape = linkset.NewShape(kind)
 	case now.Mesh != was.Mesh:

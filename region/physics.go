@@ -10,6 +10,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/heartland-sim/heartland/formats/linkset"
+	"github.com/heartland-sim/heartland/formats/property"
 	"github.com/heartland-sim/heartland/systems/collision"
 	"github.com/heartland-sim/heartland/systems/component"
 )
@@ -66,7 +67,7 @@ var probeShapes = map[string]component.ShapeKind{
 func NewProbe(shape string, size, position mgl32.Vec3, rotation mgl32.Quat) (collision.Probe, error) {
 	kind, known := probeShapes[shape]
 	if !known {
-		return collision.Probe{}, badValue("shape", "choose from %s", choices(probeShapes))
+		return collision.Probe{}, property.Errorf("shape", "choose from %s", choices(probeShapes))
 	}
 	badRotation := inRange("rotation", -maxCoordinate, maxCoordinate, rotation.W, rotation.V[0], rotation.V[1], rotation.V[2])
 	(&rangeCheck{repair: true}).rotation("", &rotation)
@@ -114,7 +115,7 @@ func (r *Region) physicsFault(err error) error {
 	case errors.Is(err, collision.ErrNotBody):
 		return failure(ErrConflict, "the object is not physical and in the world")
 	case errors.Is(err, collision.ErrOutOfRange):
-		return badValue("", "a number is not finite or is out of range")
+		return property.Errorf("", "a number is not finite or is out of range")
 	}
 	return err
 }

@@ -46,7 +46,7 @@ func ParseTemplates(name string, content []byte) (*TemplateFile, error) {
 	for _, name := range slices.Sorted(maps.Keys(sections.Types)) {
 		kind := sections.Types[name]
 		if kind.Perceives == nil || kind.Collides == nil {
-			return nil, file.locate(badValue("types."+name, "a type must say both perceives and collides"))
+			return nil, file.locate(property.Errorf("types."+name, "a type must say both perceives and collides"))
 		}
 		file.Definitions = append(file.Definitions, Type{name, *kind.Perceives, *kind.Collides})
 		err = cmp.Or(err, property.At("types."+name, checkName("type", name)))
@@ -110,7 +110,7 @@ func (c *Catalog) AddFiles(files []*TemplateFile, others ...Definition) error {
 				}
 			}
 			if first := sources[path]; first != nil {
-				return file.locate(badValue(path, "is defined in %s too", first.Name))
+				return file.locate(property.Errorf(path, "is defined in %s too", first.Name))
 			}
 			sources[path], all = file, append(all, definition)
 		}

@@ -35,7 +35,7 @@ func (m marshaller) value(v reflect.Value) (any, error) {
 		return nil, nil
 	}
 	if m.depth++; m.depth > MaxDepth {
-		return nil, problem("nests deeper than %d", MaxDepth)
+		return nil, Errorf("", "nests deeper than %d", MaxDepth)
 	}
 	if v.Kind() == reflect.Pointer {
 		return m.value(v.Elem())
@@ -70,7 +70,7 @@ func (m marshaller) byKind(v reflect.Value) (any, error) {
 	case v.CanUint():
 		return v.Uint(), nil
 	case v.CanFloat() && !finite(v.Float()):
-		return nil, problem("%v is not a finite number", v.Float())
+		return nil, Errorf("", "%v is not a finite number", v.Float())
 	case v.Kind() == reflect.Float32:
 		return float32(v.Float()), nil
 	case v.CanFloat():
@@ -82,7 +82,7 @@ func (m marshaller) byKind(v reflect.Value) (any, error) {
 	case v.Kind() == reflect.Struct:
 		return m.fields(v)
 	}
-	return nil, problem("a %v cannot be a property", v.Type())
+	return nil, Errorf("", "a %v cannot be a property", v.Type())
 }
 
 func (m marshaller) list(v reflect.Value) (_ any, err error) {
@@ -106,7 +106,7 @@ func (m marshaller) entries(v reflect.Value) (any, error) {
 		case Ref:
 			key = plain.ID().String()
 		default:
-			err = problem("a %v cannot be a key", entry.Key().Type())
+			err = Errorf("", "a %v cannot be a key", entry.Key().Type())
 		}
 		if err == nil {
 			values[key], err = m.value(entry.Value())
@@ -150,7 +150,7 @@ func parseNumber(text json.Number) (any, error) {
 	}
 	number, err := text.Float64()
 	if err != nil || !finite(number) {
-		return nil, problem("%.40s is not a finite number", text)
+		return nil, Errorf("", "%.40s is not a finite number", text)
 	}
 	return number, nil
 }

@@ -66,8 +66,9 @@ func At(step string, err error) error {
 	return &Error{step + "." + inner.Path, inner.Problem}
 }
 
-func problem(format string, arguments ...any) error {
-	return &Error{Problem: fmt.Sprintf(format, arguments...)}
+// Errorf returns an *Error for the value at a path, which may be empty.
+func Errorf(path, format string, arguments ...any) error {
+	return &Error{path, fmt.Sprintf(format, arguments...)}
 }
 
 func atIndex(i int, err error) error { return At(fmt.Sprintf("[%d]", i), err) }

@@ -29,7 +29,7 @@ func UnmarshalLenient(value, pointer any) error {
 type unmarshaller struct{ lenient bool }
 
 func mismatch(want string, value any) error {
-	return problem("wants %s, not %s", want, Describe(value))
+	return Errorf("", "wants %s, not %s", want, Describe(value))
 }
 
 func (u unmarshaller) into(target reflect.Value, value any) error {
@@ -93,7 +93,7 @@ func bytesInto(target *[]byte, value any) (err error) {
 
 func numberInto(target, given reflect.Value) error {
 	if !target.CanInt() && !target.CanUint() && !target.CanFloat() {
-		return problem("a %v cannot be a property", target.Type())
+		return Errorf("", "a %v cannot be a property", target.Type())
 	}
 	if !given.IsValid() {
 		return mismatch("a number", nil)
@@ -103,13 +103,13 @@ func numberInto(target, given reflect.Value) error {
 	number := given.Convert(reflect.TypeFor[float64]()).Float()
 	if target.CanFloat() {
 		if !finite(number) || target.OverflowFloat(number) {
-			return problem("%v is out of range", given)
+			return Errorf("", "%v is out of range", given)
 		}
 		target.SetFloat(number)
 		return nil
 	}
 	if number != math.Trunc(number) {
-		return problem("wants a whole number, not %v", given)
+		return Errorf("", "wants a whole number, not %v", given)
 	}
 	if given.CanFloat() && math.Abs(number) < 1<<63 {
 		given = reflect.ValueOf(int64(number))
@@ -121,7 +121,7 @@ func numberInto(target, given reflect.Value) error {
 		target.Set(given.Convert(target.Type()))
 		return nil
 	}
-	return problem("%v is out of range", given)
+	return Errorf("", "%v is out of range", given)
 }
 
 func (u unmarshaller) pointee(target reflect.Value, value any) error {
@@ -142,9 +142,9 @@ func (u unmarshaller) list(target reflect.Value, value any) error {
 	switch {
 	case target.Kind() == reflect.Array && (!ok || len(list) != target.Len()):
 		if ok {
-			return problem("wants a list of %d, not of %d", target.Len(), len(list))
+			return Errorf("", "wants a list of %d, not of %d", target.Len(), len(list))
 		}
-		return problem("wants a list of %d, not %s", target.Len(), Describe(value))
+		return Errorf("", "wants a list of %d, not %s", target.Len(), Describe(value))
 	case !ok:
 		return mismatch("a list", value)
 	case target.Kind() == reflect.Slice:
@@ -194,7 +194,7 @@ func (u unmarshaller) fields(target reflect.Value, values Map) error {
 			for i, field := range fields {
 				known[i] = field.Key
 			}
-			return At(key, problem("there is no such key: choose from %s", strings.Join(known, ", ")))
+			return At(key, Errorf("", "there is no such key: choose from %s", strings.Join(known, ", ")))
 		}
 	}
 	return nil

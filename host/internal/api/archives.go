@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/heartland-sim/heartland/formats/property"
 	"github.com/heartland-sim/heartland/host/internal/hosting"
 	"github.com/heartland-sim/heartland/region"
 )
@@ -64,7 +65,7 @@ func exportArchive(c *call) (any, error) {
 		return nil, err
 	}
 	if !regexp.MustCompile(`^\w{1,8}$`).MatchString(request.Format) {
-		return nil, badValue("format", "wants an extension, such as oar or hla")
+		return nil, property.Errorf("format", "wants an extension, such as oar or hla")
 	}
 	return nil, c.host.InScratch("export."+request.Format, func(path string) error {
 		report, err := c.host.ExportFile(c.Context(), path, request.ExportRequest)

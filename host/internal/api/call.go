@@ -57,9 +57,9 @@ func decodeJSON(text []byte, pointer any) error {
 	err := decoder.Decode(&document)
 	if syntax := new(json.SyntaxError); errors.As(err, &syntax) {
 		near := text[max(syntax.Offset-30, 0):min(int(syntax.Offset)+10, len(text))]
-		return badValue("", "the JSON is not valid at byte %d, in %q: %v", syntax.Offset, near, err)
+		return property.Errorf("", "the JSON is not valid at byte %d, in %q: %v", syntax.Offset, near, err)
 	} else if err != nil || decoder.InputOffset() < int64(len(text)) {
-		return badValue("", "the JSON is not one whole value")
+		return property.Errorf("", "the JSON is not one whole value")
 	}
 	if document, err = property.Marshal(document); err != nil {
 		return err
@@ -76,7 +76,7 @@ func valuesOf(given property.Map) (region.Values, error) {
 		if dotted {
 			keys = property.Map{key: given[name]}
 		} else if !isMap {
-			return nil, badValue(name, "wants a map of keys, not %s", property.Describe(given[name]))
+			return nil, property.Errorf(name, "wants a map of keys, not %s", property.Describe(given[name]))
 		}
 		if values[namespace] == nil {
 			values[namespace] = property.Map{}
@@ -97,7 +97,7 @@ func (c *call) decodeValues() (region.Values, error) {
 func parseID(field, text string) (uuid.UUID, error) {
 	id, err := uuid.Parse(text)
 	if err != nil {
-		return id, badValue(field, "%.80q is not a UUID", text)
+		return id, property.Errorf(field, "%.80q is not a UUID", text)
 	}
 	return id, nil
 }
@@ -130,7 +130,7 @@ func (c *call) numbers(name string, count int) (numbers []float32, err error) {
 		}
 	}
 	if len(numbers) != count || len(texts) != count {
-		return nil, badValue(name, "wants %d numbers from -1e7 to 1e7, with commas between", count)
+		return nil, property.Errorf(name, "wants %d numbers from -1e7 to 1e7, with commas between", count)
 	}
 	return numbers, nil
 }
@@ -141,7 +141,7 @@ func (c *call) whole(name string, otherwise, lowest, highest int64) (int64, erro
 	}
 	number, err := strconv.ParseInt(c.query.Get(name), 10, 64)
 	if err != nil || number < lowest || number > highest {
-		return 0, badValue(name, "wants a whole number from %d to %d", lowest, highest)
+		return 0, property.Errorf(name, "wants a whole number from %d to %d", lowest, highest)
 	}
 	return number, nil
 }
@@ -152,7 +152,7 @@ func (c *call) flag(name string, otherwise bool) (bool, error) {
 	}
 	set, err := strconv.ParseBool(cmp.Or(c.query.Get(name), "true"))
 	if err != nil {
-		return false, badValue(name, "wants true or false")
+		return false, property.Errorf(name, "wants true or false")
 	}
 	return set, nil
 }
@@ -160,13 +160,13 @@ func (c *call) flag(name string, otherwise bool) (bool, error) {
 // only refuses parameters that a route does not know. A mistyped one would otherwise widen a selection.
 func (c *call) only(known ...string) error {
 	if _, err := url.ParseQuery(c.URL.RawQuery); err != nil {
-		return badValue("", "the query cannot be read: %v", err)
+		return property.Errorf("", "the query cannot be read: %v", err)
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.query)) {
 		if len(known) == 0 {
-			return badValue(name, "this route takes no parameters")
+			return property.Errorf(name, "this route takes no parameters")
 		} else if !slices.Contains(known, name) {
-			return badValue(name, "there is no such parameter: choose from %s", strings.Join(known, ", "))
+			return property.Errorf(name, "there is no such parameter: choose from %s", strings.Join(known, ", "))
 		}
 	}
 	return nil

@@ -29,7 +29,7 @@ func (c *call) decodeValue() (any, error) {
 	}
 	value, given := body["value"]
 	if !given || len(body) > 1 {
-		return nil, badValue("value", `the body must be {"value": …}`)
+		return nil, property.Errorf("value", `the body must be {"value": …}`)
 	}
 	return value, nil
 }

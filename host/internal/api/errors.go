@@ -30,10 +30,6 @@ func refuse(status int, format string, arguments ...any) error {
 	return refusal{status, fmt.Errorf(format, arguments...)}
 }
 
-func badValue(field, format string, arguments ...any) error {
-	return &property.Error{Path: field, Problem: fmt.Sprintf(format, arguments...)}
-}
-
 func statusOf(err error) int {
 	is := func(causes ...error) bool {
 		return slices.ContainsFunc(causes, func(cause error) bool { return errors.Is(err, cause) })

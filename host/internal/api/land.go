@@ -37,7 +37,7 @@ func shown(value any) (property.Map, error) {
 func edit(pointer any, keys property.Map, fixed ...string) error {
 	for _, key := range append(fixed, "raw", "bitmap") {
 		if _, given := keys[key]; given {
-			return badValue(key, "cannot be set")
+			return property.Errorf(key, "cannot be set")
 		}
 	}
 	return property.Unmarshal(keys, pointer)
@@ -86,7 +86,7 @@ func createParcel(c *call) (any, error) {
 	c.status = http.StatusCreated
 	return c.editParcel(func(s *region.Scene, keys property.Map) (*archive.Parcel, error) {
 		if keys["rectangle"] == nil {
-			return nil, badValue("rectangle", "is needed: [west, south, east, north] in metres")
+			return nil, property.Errorf("rectangle", "is needed: [west, south, east, north] in metres")
 		}
 		sizeX, sizeY := s.Region().Size()
 		parcel := oar.NewParcel(uuid.New(), s.EstateOwner(), sizeX, sizeY)
@@ -136,7 +136,7 @@ func bitmapOf(rectangle [4]int, r *region.Region) ([]byte, error) {
 	sizeX, sizeY := r.Size()
 	west, south, east, north := rectangle[0], rectangle[1], rectangle[2], rectangle[3]
 	if west < 0 || south < 0 || east <= west || north <= south || east > sizeX || north > sizeY || (west|south|east|north)%cell != 0 {
-		return nil, badValue("rectangle", "wants [west, south, east, north] inside the region, in multiples of %d m", cell)
+		return nil, property.Errorf("rectangle", "wants [west, south, east, north] inside the region, in multiples of %d m", cell)
 	}
 	bitmap := make([]byte, sizeX/cell*sizeY/cell/8)
 	for y := south / cell; y < north/cell; y++ {

@@ -130,11 +130,11 @@ func patchObject(c *call) (any, error) {
 		_, moved := keys["parent"]
 		if moved {
 			if parent = o.Scene().Resolve(body.Parent); parent.IsZero() && body.Parent != (property.Ref{}) {
-				return nil, badValue("parent", "the object's region has no object %s", body.Parent.ID())
+				return nil, property.Errorf("parent", "the object's region has no object %s", body.Parent.ID())
 			}
 		}
 		if body.Equipped != nil && parent.IsZero() {
-			return nil, badValue("equipped", "needs a parent to hold the object")
+			return nil, property.Errorf("equipped", "needs a parent to hold the object")
 		}
 		isItem := body.Equipped != nil || !moved && holds(parent, o)
 		if isItem && body.Persistent != nil && *body.Persistent != parent.Persistent() {
@@ -204,13 +204,13 @@ func link(c *call) (any, error) {
 		return nil, err
 	}
 	if len(body.Objects) == 0 || len(body.Objects) > maxPage {
-		return nil, badValue("objects", "wants from 1 to %d ids", maxPage)
+		return nil, property.Errorf("objects", "wants from 1 to %d ids", maxPage)
 	}
 	return c.onObject(changing, func(o region.Object) (_ any, err error) {
 		others := make([]region.Object, len(body.Objects))
 		for i, id := range body.Objects {
 			if others[i], err = o.Scene().Find(id); err != nil {
-				return nil, badValue(fmt.Sprintf("objects[%d]", i), "the object's region has no object %s", id)
+				return nil, property.Errorf(fmt.Sprintf("objects[%d]", i), "the object's region has no object %s", id)
 			}
 		}
 		if err := o.Link(others...); err != nil {
@@ -263,7 +263,7 @@ func moveObject(c *call) (any, error) {
 
 func required[T any](field string, value *T) error {
 	if value == nil {
-		return badValue(field, "is needed")
+		return property.Errorf(field, "is needed")
 	}
 	return nil
 }

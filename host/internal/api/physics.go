@@ -110,7 +110,7 @@ func push(c *call) (any, error) {
 		return nil, err
 	}
 	if body.At != nil && body.Angular != (mgl32.Vec3{}) {
-		return nil, badValue("angular", "cannot go with at")
+		return nil, property.Errorf("angular", "cannot go with at")
 	}
 	return verb(hosting.Loading, func(o region.Object) error {
 		if body.At != nil {
@@ -132,7 +132,7 @@ func moveTo(c *call) (any, error) {
 		return nil, err
 	}
 	if body.Seconds < 0.05 || body.Seconds > 1e7 {
-		return nil, badValue("seconds", "must be from 0.05 to 1e7")
+		return nil, property.Errorf("seconds", "must be from 0.05 to 1e7")
 	}
 	duration := time.Duration(math.Ceil(float64(body.Seconds) * float64(time.Second)))
 	return verb(hosting.Loading, func(o region.Object) error { return o.MoveTo(*body.Position, duration) })(c)

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/heartland-sim/heartland/formats/property"
 	"github.com/heartland-sim/heartland/host/internal/hosting"
 	"github.com/heartland-sim/heartland/region"
 )
@@ -40,7 +41,7 @@ func createRegion(instance bool) handler {
 			return nil, err
 		}
 		if !instance && !body.Persistent {
-			return nil, badValue("persistent", "only an instance can be not persistent")
+			return nil, property.Errorf("persistent", "only an instance can be not persistent")
 		}
 		c.status = http.StatusCreated
 		return c.host.Create(c.Context(), hosting.NewRegion{Name: body.Name, Template: body.Template, Size: body.Size, Instance: instance, Persistent: body.Persistent})

@@ -12,6 +12,7 @@ import (
 	"github.com/go-gl/mathgl/mgl32"
 	"github.com/google/uuid"
 
+	"github.com/heartland-sim/heartland/formats/property"
 	"github.com/heartland-sim/heartland/host/internal/hosting"
 	"github.com/heartland-sim/heartland/region"
 )
@@ -25,7 +26,7 @@ func (c *call) selection() (selection region.Selection, err error) {
 		*selection.Owner, err = parseID("owner", c.query.Get("owner"))
 	}
 	if selection.Parcel = c.query.Get("parcel"); err == nil && c.query.Has("parcel") && selection.Parcel == "" {
-		err = badValue("parcel", "is empty")
+		err = property.Errorf("parcel", "is empty")
 	}
 	if err == nil && c.query.Has("box") {
 		var corners []float32
@@ -82,7 +83,7 @@ func (c *call) changeSelection(change func([]region.Object) (changed int, err er
 		return nil, err
 	}
 	if selection.All() != all {
-		return nil, badValue("all", "select by id, owner, parcel or box, or else say all=true")
+		return nil, property.Errorf("all", "select by id, owner, parcel or box, or else say all=true")
 	}
 	return c.inScene(hosting.Writing, func(s *region.Scene) (any, error) {
 		matches, err := s.Matcher(selection)
@@ -114,7 +115,7 @@ func (c *call) changeSelection(change func([]region.Object) (changed int, err er
 func setAll(objects []region.Object, values region.Values) (int, error) {
 	objects = slices.DeleteFunc(objects, func(o region.Object) bool { return !o.Loaded() })
 	if name, renames := values["world"]["name"]; renames && name != "" && len(objects) > 1 {
-		return 0, badValue("world.name", "is unique, so it cannot be set on %d objects", len(objects))
+		return 0, property.Errorf("world.name", "is unique, so it cannot be set on %d objects", len(objects))
 	}
 	for _, o := range objects {
 		if err := o.Check(values); err != nil {
@@ -172,7 +173,7 @@ func search(c *call) (any, error) {
 		return nil, err
 	}
 	if c.query.Del("limit"); len(c.query) != 1 {
-		return nil, badValue("", "search by one of name, sphere, box and nearest")
+		return nil, property.Errorf("", "search by one of name, sphere, box and nearest")
 	}
 	way := slices.Collect(maps.Keys(c.query))[0]
 	var n []float32

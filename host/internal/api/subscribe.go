@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/heartland-sim/heartland/formats/property"
 	"github.com/heartland-sim/heartland/region"
 )
 
@@ -35,7 +36,7 @@ func subscribe(c *call) (any, error) {
 		return nil, err
 	}
 	if len(ids) == 0 || len(ids) > maxPage {
-		return nil, badValue("id", "wants from 1 to %d ids", maxPage)
+		return nil, property.Errorf("id", "wants from 1 to %d ids", maxPage)
 	}
 	select {
 	case c.server.streams <- struct{}{}:
@@ -75,7 +76,7 @@ func (s subscription) watch(ctx context.Context, r *region.Region, ids []uuid.UU
 		}
 		for _, name := range namespaces {
 			if !scene.KnowsNamespace(name) {
-				return badValue("namespace", "there is no namespace %.80q", name)
+				return property.Errorf("namespace", "there is no namespace %.80q", name)
 			}
 		}
 		cancel = scene.Watch(objects, namespaces, func(update region.Update) {

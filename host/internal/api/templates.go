@@ -37,7 +37,7 @@ func getTemplate(c *call) (any, error) {
 
 func (c *call) sendTOML(names ...string) error {
 	if c.query.Get("format") != "toml" {
-		return badValue("format", "can only be toml")
+		return property.Errorf("format", "can only be toml")
 	}
 	var text bytes.Buffer
 	if err := c.host.Catalog().WriteTemplates(&text, names...); err != nil {
@@ -60,7 +60,7 @@ func putTemplate(c *call) (any, error) {
 		return nil, err
 	}
 	if body.Name != c.PathValue("name") {
-		return nil, badValue("name", "must be the one in the path")
+		return nil, property.Errorf("name", "must be the one in the path")
 	}
 	values, err := valuesOf(body.Values)
 	if err == nil {

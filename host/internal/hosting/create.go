@@ -54,7 +54,7 @@ func (h *Host) Create(ctx context.Context, spec NewRegion) (info RegionInfo, err
 		return info, err
 	}
 	if spec.Size = cmp.Or(spec.Size, plan.Size); spec.Size < 0 || spec.Size > region.MaxSize || spec.Size%region.CellSize != 0 {
-		return info, badValue("size", "must be a multiple of %d m up to %d", region.CellSize, region.MaxSize)
+		return info, property.Errorf("size", "must be a multiple of %d m up to %d", region.CellSize, region.MaxSize)
 	}
 	err = h.inTurn(ctx, func() error {
 		err := h.create([]store.RegionRecord{spec.record()}, spec.Origin, func(made []*region.Region) error {

@@ -65,7 +65,7 @@ func (h *Host) ExportFile(ctx context.Context, path string, request ExportReques
 
 func (h *Host) exported(request ExportRequest) (names []string, err error) {
 	if request.Region != "" && request.All {
-		return nil, badValue("all", "cannot go with a region")
+		return nil, property.Errorf("all", "cannot go with a region")
 	} else if request.Region != "" {
 		return []string{request.Region}, nil
 	}
@@ -75,7 +75,7 @@ func (h *Host) exported(request ExportRequest) (names []string, err error) {
 		}
 	}
 	if len(names) > 1 && !request.All {
-		return nil, badValue("region", "name one of %s with --region, or take them all with --all", strings.Join(names, ", "))
+		return nil, property.Errorf("region", "name one of %s with --region, or take them all with --all", strings.Join(names, ", "))
 	}
 	return names, nil
 }

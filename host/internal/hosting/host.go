@@ -13,7 +13,6 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/heartland-sim/heartland/formats/property"
 	"github.com/heartland-sim/heartland/region"
 	"github.com/heartland-sim/heartland/region/store"
 )
@@ -299,8 +298,4 @@ func (b because) Unwrap() error { return b.cause }
 // failure gives one of package region's causes a message of its own.
 func failure(cause error, format string, arguments ...any) error {
 	return because{fmt.Errorf(format, arguments...), cause}
-}
-
-func badValue(path, format string, arguments ...any) error {
-	return &property.Error{Path: path, Problem: fmt.Sprintf(format, arguments...)}
 }

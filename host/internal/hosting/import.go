@@ -117,11 +117,11 @@ func (h *Host) chooseTargets(manifest *archive.Manifest, q *ImportRequest) (targ
 	if len(sources) == 0 { // an inventory
 		sources = []*archive.Region{{SizeX: region.CellSize, SizeY: region.CellSize}}
 	} else if q.Item != "" {
-		return nil, nil, badValue("item", "is for an inventory, and this is an archive of regions")
+		return nil, nil, property.Errorf("item", "is for an inventory, and this is an archive of regions")
 	}
 	regions := slices.DeleteFunc(h.Regions(), func(info RegionInfo) bool { return info.Instance })
 	if len(sources) > 1 && (q.Region != "" || q.Instance) {
-		return nil, nil, badValue("region", "the archive holds %d regions, and each goes to the region of its own name", len(sources))
+		return nil, nil, property.Errorf("region", "the archive holds %d regions, and each goes to the region of its own name", len(sources))
 	}
 	var names []string
 	for _, source := range sources {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/heartland-sim/heartland/formats/property"
 	"github.com/heartland-sim/heartland/region"
 	"github.com/heartland-sim/heartland/region/store"
 )
@@ -241,7 +242,7 @@ func (h *Host) discard(e *entry) {
 
 func checkRegionName(name string) error {
 	if name == "" || name != cleanName(name) {
-		return badValue("name", "must be from 1 to %d bytes of UTF-8, with no control characters or outer spaces, and neither a UUID nor only dots and slashes", MaxNameBytes)
+		return property.Errorf("name", "must be from 1 to %d bytes of UTF-8, with no control characters or outer spaces, and neither a UUID nor only dots and slashes", MaxNameBytes)
 	}
 	return nil
 }
