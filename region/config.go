@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/heartland-sim/heartland/formats/archive"
 	"github.com/heartland-sim/heartland/formats/property"
 	"github.com/heartland-sim/heartland/formats/terrain"
 	"github.com/heartland-sim/heartland/region/store"
@@ -21,7 +22,7 @@ const (
 	MaxHz      = 120
 	MaxWorkers = 256
 	// A region's sides are multiples of CellSize, up to MaxSize, in metres.
-	CellSize = 256
+	CellSize = archive.CellSize
 	MaxSize  = 4096
 )
 

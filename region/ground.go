@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/heartland-sim/heartland/formats/archive"
 	"github.com/heartland-sim/heartland/formats/property"
 	"github.com/heartland-sim/heartland/formats/terrain"
 	"github.com/heartland-sim/heartland/region/store"
@@ -14,7 +15,7 @@ import (
 )
 
 // levelGround is the height of OpenSimulator's flat terrain.
-const levelGround = 21
+const levelGround = archive.FlatHeight
 
 func usableHeight(h float32) bool { return h >= -component.Ceiling && h <= component.Ceiling }
 

@@ -155,14 +155,6 @@ func (w *Writer) Other(e Entry, content io.Reader) error {
 	return w.put("unknown entries", w.sink.Other != nil, func() error { return w.sink.Other(e, content) })
 }
 
-// Handler returns a handler that adds all that it receives.
-func (w *Writer) Handler() Handler {
-	return Handler{
-		Linkset: w.Linkset, Terrain: w.Terrain, Parcel: w.Parcel, Settings: w.Settings,
-		Folder: w.Folder, Item: w.Item, Asset: w.Asset, Other: w.Other,
-	}
-}
-
 // Close finishes the output. It does not close an output of the caller's.
 func (w *Writer) Close() error {
 	if w.err == nil {
