@@ -76,9 +76,11 @@ func (a *attachment) call(o Object, h hook, arg argument) (agreed bool) {
 	}
 	r := o.region
 	agreed = true
-	err := r.nested(func() error {
-		agreed = a.spec.hooks[h](Self{o, a}, a.state, arg)
-		return nil
+	err := r.flight.timeBehaviour(o, a.name, func() error {
+		return r.nested(func() error {
+			agreed = a.spec.hooks[h](Self{o, a}, a.state, arg)
+			return nil
+		})
 	})
 	r.behaviours.Mut(o.entity) // afterwards, since the hook may have saved part-way
 	if err != nil {

@@ -11,7 +11,7 @@ import (
 const MaxQueuedCommands = 4096
 
 type commandQueue struct {
-	queue  chan func(*Scene)
+	queue  chan queuedCommand
 	closed chan struct{}
 	close  func()
 	// spent and count cover the commands that ran ahead of the coming beat.
@@ -20,10 +20,15 @@ type commandQueue struct {
 	budgeted bool
 }
 
+type queuedCommand struct {
+	run   func(*Scene)
+	since time.Time
+}
+
 func newCommandQueue() commandQueue {
 	closed := make(chan struct{})
 	return commandQueue{
-		queue:  make(chan func(*Scene), MaxQueuedCommands),
+		queue:  make(chan queuedCommand, MaxQueuedCommands),
 		closed: closed,
 		close:  sync.OnceFunc(func() { close(closed) }),
 	}
@@ -38,7 +43,7 @@ func (r *Region) Submit(command func(*Scene)) error {
 	default:
 	}
 	select {
-	case r.commands.queue <- command:
+	case r.commands.queue <- queuedCommand{command, time.Now()}:
 		return nil
 	default:
 		return ErrQueueFull
@@ -107,15 +112,18 @@ func (r *Region) guardCommand(command func() error) error {
 // commandBudget is a beat's time for commands. The rest wait for the next.
 func (r *Region) commandBudget() time.Duration { return r.period / 4 }
 
-func (r *Region) runEarly(command func(*Scene)) {
+func (r *Region) runEarly(command queuedCommand) {
 	r.scene.open()
 	defer r.scene.close()
 	r.runCommand(command)
 }
 
-func (r *Region) runCommand(command func(*Scene)) {
+func (r *Region) collectEarly() { r.runEarly(queuedCommand{(*Scene).collectJobs, time.Now()}) }
+
+func (r *Region) runCommand(command queuedCommand) {
 	start := time.Now()
-	_ = r.guardCommand(func() error { command(&r.scene); return nil })
+	r.flight.queued(start.Sub(command.since))
+	_ = r.guardCommand(func() error { command.run(&r.scene); return nil })
 	r.applyChanges()
 	r.saver.commitForReaders(r)
 	r.commands.spent += time.Since(start)

@@ -79,7 +79,7 @@ func (r *Region) idleUntil(ctx context.Context, alarm *time.Timer, due time.Time
 		case command := <-arrivals:
 			r.runEarly(command)
 		case <-results:
-			r.runEarly((*Scene).collectJobs)
+			r.collectEarly()
 		}
 	}
 }
@@ -92,7 +92,7 @@ func (r *Region) idleWhilePaused(ctx context.Context) {
 		case command := <-r.commands.queue:
 			r.runEarly(command)
 		case <-r.jobs.finished:
-			r.runEarly((*Scene).collectJobs)
+			r.collectEarly()
 		}
 		r.commands.spent, r.commands.count = 0, 0
 		_ = r.Edit(func(*Scene) error { r.saver.flush(r, false); return nil }) // no beat will
@@ -107,6 +107,7 @@ func (r *Region) runBeat(lateness time.Duration, budgeted bool) time.Duration {
 	if r.repeatable {
 		r.jobs.wait()
 	}
+	r.journal.beginBeat(r)
 	r.tick.Number++
 	r.clock += time.Duration(math.Ceil(float64(time.Second) / r.config.Hz)) // up, so that no timer is a beat late
 	r.commands.budgeted = budgeted
@@ -130,6 +131,7 @@ func (r *Region) runBeat(lateness time.Duration, budgeted bool) time.Duration {
 	beat.Dilation = r.dilation.record(r.period, taken)
 	beat.Counts = r.census.count()
 	r.onBeat.tell(r, beat)
+	r.journal.endBeat(r)
 	r.saver.commitForReaders(r)
 	return taken
 }

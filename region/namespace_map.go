@@ -15,6 +15,8 @@ type MapNamespace struct {
 	Name string
 	// Transient names the keys that are never stored.
 	Transient []string
+	// Public has the values sent to all who see the object. Otherwise only its owner gets them.
+	Public bool
 	// implied says that only a template has named it.
 	implied bool
 	plain

@@ -18,6 +18,8 @@ type Namespace[T any] struct {
 	// Needs names namespaces that an object also joins, and that are ready before this one.
 	Needs   []string
 	Default T
+	// Public has the values sent to all who see the object. Otherwise only its owner gets them.
+	Public bool
 
 	// Check refuses values that come from a template, an override or a Set.
 	Check func(value *T) error

@@ -92,6 +92,11 @@ type Region struct {
 	beat     Beat
 	dilation dilation
 	closing  func() error
+
+	flight  flight
+	journal journal
+	views   views
+	border  border
 }
 
 // columns is the components that the region keeps beside those of the systems.
@@ -212,6 +217,7 @@ func (r *Region) Close() error { return r.closing() }
 
 func (r *Region) close() (err error) {
 	r.commands.close()
+	defer r.flight.close()
 	if r.saver.db != nil {
 		err = r.Edit(func(*Scene) error { return r.saver.close(r) })
 	}

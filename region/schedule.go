@@ -63,6 +63,7 @@ func (r *Region) move() int {
 
 func (r *Region) collide() int {
 	entities := r.collision.Run(&r.tick) + r.carrier.Run(&r.tick)
+	r.border.cross(r)
 	r.geometries.buildWanted(r)
 	r.geometries.sweep(r)
 	return entities
@@ -81,6 +82,7 @@ func (r *Region) publish() int {
 	r.onChanges.tell(r, changes)
 	r.applyChanges()
 	r.watches.publish(r)
+	r.views.publish(r)
 	r.saver.flushIfDue(r)
 	return len(changes) + len(events)
 }

@@ -54,7 +54,7 @@ func openHost(t *testing.T, data string) *testHost {
 	check(t, err)
 	server, err := Listen(t.Context(), "127.0.0.1:0", http.NotFoundHandler(), logger)
 	check(t, err)
-	server.Serve(h, testToken)
+	server.Serve(h, testToken, Services{})
 	opened := &testHost{h, t, server, sync.OnceFunc(func() { check(t, errors.Join(server.Close(), h.Close())) })}
 	t.Cleanup(opened.close)
 	if len(h.Regions()) == 0 {
@@ -132,7 +132,7 @@ func TestOpenAPIListsExactlyTheRoutes(t *testing.T) {
 		Paths      map[string]map[string]json.RawMessage
 		Components map[string]map[string]any
 	}
-	check(t, json.Unmarshal(openAPI, &document))
+	check(t, json.Unmarshal(openAPI(), &document))
 	var documented, served []string
 	for path, item := range document.Paths {
 		for method := range item {
@@ -148,7 +148,7 @@ func TestOpenAPIListsExactlyTheRoutes(t *testing.T) {
 	if slices.Sort(served); !slices.Equal(documented, served) {
 		t.Errorf("documented:\n%s\n\nserved:\n%s", strings.Join(documented, "\n"), strings.Join(served, "\n"))
 	}
-	for _, ref := range regexp.MustCompile(`#/components/(\w+)/(\w+)`).FindAllStringSubmatch(string(openAPI), -1) {
+	for _, ref := range regexp.MustCompile(`#/components/(\w+)/(\w+)`).FindAllStringSubmatch(string(openAPI()), -1) {
 		if document.Components[ref[1]][ref[2]] == nil {
 			t.Errorf("%s is not defined", ref[0])
 		}

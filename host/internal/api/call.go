@@ -25,7 +25,7 @@ import (
 type call struct {
 	*http.Request
 	server *Server
-	host   *hosting.Host
+	*serving
 	writer http.ResponseWriter
 	query  url.Values
 	status int

@@ -2,6 +2,7 @@ package api
 
 import (
 	"encoding/json"
+	"maps"
 	"net/http"
 	"strings"
 
@@ -14,8 +15,16 @@ type handler func(*call) (any, error)
 
 // routes is every route of the API, by method and path.
 func routes() map[string]handler {
+	all := worldRoutes()
+	for _, area := range []map[string]handler{profileRoutes(), recordingRoutes(), accountRoutes(), gridRoutes()} {
+		maps.Copy(all, area)
+	}
+	return all
+}
+
+func worldRoutes() map[string]handler {
 	return map[string]handler{
-		"GET /openapi.json": func(*call) (any, error) { return json.RawMessage(openAPI), nil },
+		"GET /openapi.json": func(*call) (any, error) { return json.RawMessage(openAPI()), nil },
 
 		"GET /templates":           listTemplates,
 		"GET /templates/{name}":    getTemplate,
@@ -92,7 +101,7 @@ func (s *Server) api() http.HandlerFunc {
 	for pattern, handle := range routes() {
 		parameters := queryParameters()[strings.ReplaceAll(pattern, "...}", "}")]
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
-			c := &call{Request: r, server: s, host: s.serving.Load().host, writer: w, query: r.URL.Query(), status: http.StatusOK}
+			c := &call{Request: r, server: s, serving: s.serving.Load(), writer: w, query: r.URL.Query(), status: http.StatusOK}
 			if err := c.only(parameters...); err != nil {
 				s.fail(w, err)
 				return

@@ -1,4 +1,4 @@
-// Package api is a host's HTTP server. openapi.json describes its routes.
+// Package api is a host's HTTP server. The files in openapi describe its routes.
 package api
 
 import (
@@ -58,6 +58,17 @@ type Server struct {
 type serving struct {
 	host  *hosting.Host
 	token [sha256.Size]byte
+	Services
+}
+
+// Services is what the routes use besides the host.
+type Services struct {
+	Profiling
+	Recording
+	Identity
+	Networking
+	// Connect takes WebSocket connections, which log in by themselves.
+	Connect http.Handler
 }
 
 // Listen opens an address and serves in the background until Close. Until Serve, only the
@@ -93,6 +104,7 @@ func (s *Server) handler(metrics http.Handler) http.HandlerFunc {
 	mux.Handle("GET /healthz", probe(func() error { return nil }))
 	mux.Handle("GET /readyz", probe(s.ready))
 	mux.Handle(Prefix+"/", s.guard(http.StripPrefix(Prefix, s.api())))
+	mux.HandleFunc("GET "+Prefix+"/connect", s.connect)
 	mux.Handle("/debug/pprof/", s.guard(profiler()))
 	return func(w http.ResponseWriter, r *http.Request) {
 		// The mux would redirect these, and so turn the deletion of a key into that of its region.
@@ -101,6 +113,14 @@ func (s *Server) handler(metrics http.Handler) http.HandlerFunc {
 			return
 		}
 		mux.ServeHTTP(w, r)
+	}
+}
+
+func (s *Server) connect(w http.ResponseWriter, r *http.Request) {
+	if serving := s.serving.Load(); serving != nil && serving.Connect != nil {
+		serving.Connect.ServeHTTP(w, r)
+	} else {
+		s.fail(w, refusal{http.StatusServiceUnavailable, errLoading})
 	}
 }
 
@@ -121,8 +141,8 @@ func limitWrite(w http.ResponseWriter) {
 }
 
 // Serve opens the API of a host to those who have a token.
-func (s *Server) Serve(host *hosting.Host, token string) {
-	s.serving.Store(&serving{host, sha256.Sum256([]byte(token))})
+func (s *Server) Serve(host *hosting.Host, token string, services Services) {
+	s.serving.Store(&serving{host, sha256.Sum256([]byte(token)), services})
 }
 
 // URL is where the server listens.

@@ -43,6 +43,9 @@ func Execute(ctx context.Context, extensions Extensions, arguments []string, std
 	}
 	root.AddCommand(newRunCommand(extensions), group("archive", "Work on archives without running them", archiveCommands()...))
 	root.AddCommand(newImportCommand(extensions), newExportCommand(extensions), newObjectCommand(), newRegionCommand())
+	for _, commands := range []func(Extensions) []*cobra.Command{initCommands, profileCommands, recordCommands, gridCommands, accountCommands, botCommands} {
+		root.AddCommand(commands(extensions)...)
+	}
 	root.AddCommand(extensions.Commands...)
 	root.SetArgs(append([]string{}, arguments...)) // nil would mean os.Args
 	root.SetOut(stdout)

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -18,6 +19,7 @@ import (
 	"github.com/heartland-sim/heartland/host/internal/api"
 	"github.com/heartland-sim/heartland/host/internal/demo"
 	"github.com/heartland-sim/heartland/host/internal/hosting"
+	"github.com/heartland-sim/heartland/host/internal/link"
 	"github.com/heartland-sim/heartland/host/internal/metrics"
 	"github.com/heartland-sim/heartland/host/internal/terminal"
 	"github.com/heartland-sim/heartland/region"
@@ -40,6 +42,13 @@ type runCommand struct {
 	command *cobra.Command
 	screen  *terminal.Screen
 	logger  *slog.Logger
+	metrics *metrics.Metrics
+
+	services services
+	// The services fill these in for one another.
+	api    api.Services
+	people link.Handler
+	tls    *tls.Config
 }
 
 func newRunCommand(extensions Extensions) *cobra.Command {
@@ -72,10 +81,14 @@ func newRunCommand(extensions Extensions) *cobra.Command {
 	flags.Uint64Var(&run.config.Run.Ticks, "ticks", 0, "stop after this many beats and print a summary; opens no port without --listen")
 	flags.BoolVar(&run.config.Run.Fast, "fast", false, "do not sleep between beats")
 	addJSONFlag(run.command)
+	run.services = newServices(run)
 	return run.command
 }
 
 func (run *runCommand) checkFlags(command *cobra.Command, arguments []string) error {
+	if err := run.services.check(); err != nil {
+		return err
+	}
 	given, each := command.Flags().Changed, run.config.Region
 	switch _, _, addressErr := net.SplitHostPort(run.listen); {
 	case !(each.Hz >= region.MinHz && each.Hz <= region.MaxHz):
@@ -103,12 +116,20 @@ func (run *runCommand) execute(ctx context.Context, archivePath string) (err err
 	run.logger = slog.New(slog.NewTextHandler(run.screen, nil))
 	start, registry, meters := time.Now(), metrics.New(), newMeters(run.screen, run.logger)
 	defer meters.stop()
-	run.config.Region.Logger = run.logger
-	run.config.OnClose = func(r *region.Region) { registry.Forget(r); meters.forget(r) }
+	run.metrics, run.config.Region.Logger = registry, run.logger
+	run.config.OnClose = func(r *region.Region) { run.services.closed(r); registry.Forget(r); meters.forget(r) }
 	run.config.Region.Setup = func(s *region.Scene) error {
 		s.OnBeat(registry.Observer(s.Region()))
 		s.OnBeat(meters.observer(s.Region()))
+		if err := run.services.setUp(s); err != nil {
+			return err
+		}
 		return run.extensions.setUp(s)
+	}
+	stopServices := sync.OnceValue(run.services.stop)
+	defer func() { err = cmp.Or(err, stopServices(), run.services.release()) }()
+	if err := run.services.prepare(ctx); err != nil {
+		return err
 	}
 
 	// Before loading, so that a port in use fails at once and health checks answer meanwhile.
@@ -125,7 +146,7 @@ func (run *runCommand) execute(ctx context.Context, archivePath string) (err err
 	if err != nil {
 		return err
 	}
-	closeHost := sync.OnceValue(func() error { return errors.Join(closeServer(), h.Close()) })
+	closeHost := sync.OnceValue(func() error { return errors.Join(stopServices(), closeServer(), h.Close()) })
 	defer func() { err = cmp.Or(err, closeHost()) }()
 	if err := run.start(ctx, h, server, start); err != nil {
 		return err
@@ -155,6 +176,9 @@ func (run *runCommand) start(ctx context.Context, h *hosting.Host, server *api.S
 			return err
 		}
 	}
+	if err := run.services.start(ctx, h); err != nil {
+		return err
+	}
 	for _, ready := range run.extensions.Ready {
 		if err := ready(ctx, h); err != nil {
 			return err
@@ -165,7 +189,7 @@ func (run *runCommand) start(ctx context.Context, h *hosting.Host, server *api.S
 		if err != nil {
 			return err
 		}
-		if server.Serve(h, token); isNew {
+		if server.Serve(h, token, run.api); isNew {
 			run.logger.Info("listening", "link", server.URL()+"/#token="+token)
 		} else if run.config.Data == "" {
 			run.logger.Info("listening", "link", server.URL(), "token_variable", tokenVariable)

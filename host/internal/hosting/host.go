@@ -29,6 +29,8 @@ type Config struct {
 	Region region.Config
 	// Run is how regions run. Instances ignore its Ticks.
 	Run region.RunOptions
+	// Layout is regions that the host must have. Those that it lacks are made.
+	Layout []Placement
 	// OnClose is told of each region that has closed.
 	OnClose func(*region.Region)
 }

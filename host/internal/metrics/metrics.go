@@ -51,6 +51,11 @@ func New() *Metrics {
 	}
 }
 
+// Registerer takes the metrics of other parts of the host, and puts heartland_ before their names.
+func (m *Metrics) Registerer() prometheus.Registerer {
+	return prometheus.WrapRegistererWithPrefix("heartland_", m.registry)
+}
+
 // Handler serves the metrics.
 func (m *Metrics) Handler() http.Handler {
 	return promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{})

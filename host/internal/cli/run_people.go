@@ -1,0 +1,3 @@
+package cli
+
+func peopleService(*runCommand) service { return service{} }

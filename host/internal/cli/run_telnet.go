@@ -1,0 +1,3 @@
+package cli
+
+func telnetService(*runCommand) service { return service{} }
