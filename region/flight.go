@@ -18,3 +18,5 @@ func (*flight) shedding() int { return 0 }
 
 // timeBehaviour runs one hook of a behaviour.
 func (*flight) timeBehaviour(_ Object, _ string, hook func() error) error { return hook() }
+
+func (*flight) mark(string) {}

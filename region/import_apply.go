@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -90,6 +91,7 @@ func (p *Import) Apply(progress func(done, total int64)) error {
 	}
 	var written func(context.Context) error
 	err = r.patiently(ctx, func(s *Scene) error {
+		r.Mark(fmt.Sprintf("import of %d linksets began, replacing %d", len(p.objects), len(p.replaced)))
 		r.saver.erased = p.replaced
 		switchLand()
 		p.takeData(s)
@@ -120,7 +122,9 @@ func (p *Import) Apply(progress func(done, total int64)) error {
 			if first {
 				p.adoption.reserve()
 			}
-			done = p.adoption.advance(sliceParts)
+			if done = p.adoption.advance(sliceParts); done {
+				r.Mark(fmt.Sprintf("import of %d linksets ended", len(p.objects)))
+			}
 			return nil
 		})
 		if progress != nil {
