@@ -1,7 +1,36 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"context"
 
-func accountService(*runCommand) service { return service{} }
+	"github.com/spf13/cobra"
+
+	"github.com/heartland-sim/heartland/host/internal/account"
+	"github.com/heartland-sim/heartland/host/internal/hosting"
+)
+
+func accountService(run *runCommand) service {
+	return service{
+		// Not before, since only an open host has settled on its data folder and locked it.
+		start: func(ctx context.Context, _ *hosting.Host) error {
+			store, err := run.accountStore(ctx)
+			if err == nil {
+				run.api.Accounts = account.New(store, account.Options{})
+			}
+			return err
+		},
+		release: func() error {
+			if run.api.Accounts == nil {
+				return nil
+			}
+			return run.api.Accounts.Close()
+		},
+	}
+}
+
+// accountStore chooses the authority on accounts.
+func (run *runCommand) accountStore(ctx context.Context) (account.Store, error) {
+	return account.OpenSQLite(ctx, run.config.Data)
+}
 
 func accountCommands(Extensions) []*cobra.Command { return nil }
