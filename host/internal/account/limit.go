@@ -5,10 +5,12 @@ import (
 	"net/netip"
 	"sync"
 	"time"
+
+	"github.com/google/uuid"
 )
 
 // limits are each host's own.
-type limits struct{ registrations, logins, sourceFailures, nameFailures *limiter }
+type limits struct{ registrations, logins, sourceFailures, nameFailures, requests *limiter }
 
 func newLimits(now func() time.Time) limits {
 	limit := func(burst int, every time.Duration, what string) *limiter {
@@ -19,8 +21,12 @@ func newLimits(now func() time.Time) limits {
 		logins:         limit(200, 200*time.Millisecond, "logins from your address"),
 		sourceFailures: limit(20, 10*time.Second, "failed logins from your address"),
 		nameFailures:   limit(10, 10*time.Second, "failed logins for that name"),
+		requests:       limit(500, 20*time.Millisecond, "requests from your account"),
 	}
 }
+
+// CountRequest refuses a user who makes too many calls to the API.
+func (a *Accounts) CountRequest(user uuid.UUID) error { return a.limits.requests.take(string(user[:])) }
 
 // limiter allows each key a burst, and then one event every so often. Keys share a fixed
 // number of slots by a secret hash, so that new keys neither use memory nor push old ones out.

@@ -159,12 +159,15 @@ func TestEveryRouteNeedsTheToken(t *testing.T) {
 	h := openHost(t, "")
 	all := []string{"GET /debug/pprof/", "GET /debug/pprof/heap"}
 	for route := range routes() {
+		if route == "POST /login" || route == "POST /register" {
+			continue
+		}
 		all = append(all, regexp.MustCompile(`\{.*?\}`).ReplaceAllString(strings.Replace(route, " ", " "+Prefix, 1), "x"))
 	}
 	for _, route := range all {
 		for _, header := range []string{"", "Bearer ", "Bearer wrong", "Basic " + testToken} {
 			method, path, _ := strings.Cut(route, " ")
-			request, response := httptest.NewRequest(method, path, nil), httptest.NewRecorder()
+			request, response := httptest.NewRequest(method, h.server.URL()+path, nil), httptest.NewRecorder()
 			request.Header.Set("Authorization", header)
 			if h.server.http.Handler.ServeHTTP(response, request); response.Code != http.StatusUnauthorized {
 				t.Errorf("%s with %q answers %d", route, header, response.Code)

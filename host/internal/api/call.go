@@ -24,6 +24,7 @@ import (
 // call is one request to the API.
 type call struct {
 	*http.Request
+	caller caller
 	server *Server
 	*serving
 	writer http.ResponseWriter

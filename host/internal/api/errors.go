@@ -10,6 +10,7 @@ import (
 
 	"github.com/heartland-sim/heartland/formats/archive"
 	"github.com/heartland-sim/heartland/formats/property"
+	"github.com/heartland-sim/heartland/host/internal/account"
 	"github.com/heartland-sim/heartland/region"
 )
 
@@ -43,13 +44,19 @@ func statusOf(err error) int {
 		return http.StatusRequestEntityTooLarge
 	case errors.As(err, new(*property.Error)), errors.As(err, new(*archive.Error)), errors.As(err, new(*region.TemplateError)):
 		return http.StatusBadRequest
+	case is(account.ErrInvalid):
+		return http.StatusBadRequest
+	case is(account.ErrCredentials, account.ErrToken):
+		return http.StatusUnauthorized
+	case is(account.ErrClosed):
+		return http.StatusForbidden
 	case is(region.ErrNotFound):
 		return http.StatusNotFound
 	case is(region.ErrGone):
 		return http.StatusGone
 	case is(region.ErrConflict, region.ErrUnloaded):
 		return http.StatusConflict
-	case is(region.ErrQueueFull):
+	case is(region.ErrQueueFull, account.ErrLimited):
 		return http.StatusTooManyRequests
 	}
 	return http.StatusInternalServerError
@@ -63,6 +70,8 @@ func (s *Server) fail(w http.ResponseWriter, err error) {
 		body.Error = "the host is stopping; a write may have been applied"
 	}
 	switch status {
+	case http.StatusUnauthorized:
+		w.Header().Set("WWW-Authenticate", "Bearer")
 	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
 		w.Header().Set("Retry-After", "1")
 	case http.StatusInternalServerError:

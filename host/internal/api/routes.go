@@ -4,8 +4,10 @@ import (
 	"encoding/json"
 	"maps"
 	"net/http"
+	"slices"
 	"strings"
 
+	"github.com/heartland-sim/heartland/host/internal/account"
 	"github.com/heartland-sim/heartland/host/internal/hosting"
 	"github.com/heartland-sim/heartland/region"
 )
@@ -100,9 +102,13 @@ func (s *Server) api() http.HandlerFunc {
 	mux := http.NewServeMux()
 	for pattern, handle := range routes() {
 		parameters := queryParameters()[strings.ReplaceAll(pattern, "...}", "}")]
+		public, forMembers := slices.Contains(publicRoutes, pattern), slices.Contains(memberRoutes, pattern)
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
-			c := &call{Request: r, server: s, serving: s.serving.Load(), writer: w, query: r.URL.Query(), status: http.StatusOK}
-			if err := c.only(parameters...); err != nil {
+			c := &call{Request: r, caller: callerOf(r), server: s, serving: s.serving.Load(), writer: w, query: r.URL.Query(), status: http.StatusOK}
+			if !c.caller.isAdmin() && !public && (!forMembers || !c.caller.Role.AtLeast(account.Visitor)) {
+				s.fail(w, errAdminsOnly)
+				return
+			} else if err := c.only(parameters...); err != nil {
 				s.fail(w, err)
 				return
 			}

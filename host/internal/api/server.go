@@ -4,7 +4,7 @@ package api
 import (
 	"context"
 	"crypto/sha256"
-	"crypto/subtle"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -16,8 +16,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"golang.org/x/time/rate"
 
 	"github.com/heartland-sim/heartland/host/internal/hosting"
 	"github.com/heartland-sim/heartland/region"
@@ -41,17 +39,19 @@ const Prefix = "/api/v1"
 type Server struct {
 	http    *http.Server
 	address net.Addr
+	scheme  string
 	stopped chan error
 	// closing ends requests that would otherwise run on.
 	closing context.CancelFunc
 	// requests counts those under way, which may be using the host.
 	requests sync.RWMutex
 
-	logger   *slog.Logger
-	limiter  *rate.Limiter
-	inFlight chan struct{}
-	streams  chan struct{}
-	serving  atomic.Pointer[serving]
+	logger                   *slog.Logger
+	admins, users, strangers gate
+	// readers has a key of type *reader for each.
+	readers sync.Map
+	streams chan struct{}
+	serving atomic.Pointer[serving]
 }
 
 // serving is what the server has once its host has loaded.
@@ -71,21 +71,39 @@ type Services struct {
 	Connect http.Handler
 }
 
+// Options says how a server may be reached.
+type Options struct {
+	// TLS replaces plain HTTP.
+	TLS *tls.Config
+	// Hosts is the names that it answers to, besides addresses and localhost. With none it
+	// answers to any, unless it listens on loopback.
+	Hosts []string
+}
+
+// Listen serves plain HTTP.
+func Listen(ctx context.Context, address string, metrics http.Handler, logger *slog.Logger) (*Server, error) {
+	return Options{}.Listen(ctx, address, metrics, logger)
+}
+
 // Listen opens an address and serves in the background until Close. Until Serve, only the
 // metrics and the health routes answer.
-func Listen(ctx context.Context, address string, metrics http.Handler, logger *slog.Logger) (*Server, error) {
+func (o Options) Listen(ctx context.Context, address string, metrics http.Handler, logger *slog.Logger) (*Server, error) {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
 	if err != nil {
 		return nil, fmt.Errorf("%w: choose another address with --listen", err)
 	}
 	s := &Server{
-		address: listener.Addr(), stopped: make(chan error, 1), logger: logger, limiter: rate.NewLimiter(maxRate, maxBurst),
-		inFlight: make(chan struct{}, maxInFlight), streams: make(chan struct{}, maxStreams),
+		address: listener.Addr(), stopped: make(chan error, 1), logger: logger, scheme: "http",
+		admins: newGate(), users: newGate(), strangers: newGate(), streams: make(chan struct{}, maxStreams),
+	}
+	if o.TLS != nil {
+		listener, s.scheme = tls.NewListener(listener, o.TLS), "https"
 	}
 	var base context.Context
 	base, s.closing = context.WithCancel(context.Background())
 	s.http = &http.Server{
-		Handler: impatient(s.handler(metrics), ioTimeout), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 128 << 10,
+		Handler:           impatient(s.sameSite(s.handler(metrics), address, o.Hosts), ioTimeout),
+		ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 128 << 10,
 		ErrorLog: slog.NewLogLogger(logger.Handler(), slog.LevelWarn), BaseContext: func(net.Listener) context.Context { return base },
 	}
 	go func() { s.stopped <- s.http.Serve(listener) }()
@@ -103,9 +121,13 @@ func (s *Server) handler(metrics http.Handler) http.HandlerFunc {
 	})
 	mux.Handle("GET /healthz", probe(func() error { return nil }))
 	mux.Handle("GET /readyz", probe(s.ready))
-	mux.Handle(Prefix+"/", s.guard(http.StripPrefix(Prefix, s.api())))
+	api := http.StripPrefix(Prefix, s.api())
+	mux.Handle(Prefix+"/", s.guard(api))
+	for _, route := range publicRoutes {
+		mux.Handle(strings.Replace(route, " ", " "+Prefix, 1), s.public(api))
+	}
 	mux.HandleFunc("GET "+Prefix+"/connect", s.connect)
-	mux.Handle("/debug/pprof/", s.guard(profiler()))
+	mux.Handle("/debug/pprof/", s.guard(s.adminsOnly(profiler())))
 	return func(w http.ResponseWriter, r *http.Request) {
 		// The mux would redirect these, and so turn the deletion of a key into that of its region.
 		if given := r.URL.EscapedPath(); given != "/" && path.Clean(given) != strings.TrimSuffix(given, "/") {
@@ -142,11 +164,14 @@ func limitWrite(w http.ResponseWriter) {
 
 // Serve opens the API of a host to those who have a token.
 func (s *Server) Serve(host *hosting.Host, token string, services Services) {
+	if services.Accounts != nil {
+		services.Accounts.OnChange(s.reviewReaders)
+	}
 	s.serving.Store(&serving{host, sha256.Sum256([]byte(token)), services})
 }
 
 // URL is where the server listens.
-func (s *Server) URL() string { return "http://" + s.address.String() }
+func (s *Server) URL() string { return s.scheme + "://" + s.address.String() }
 
 // Close cancels requests, gives them a moment to answer, and returns when none uses the host.
 func (s *Server) Close() error {
@@ -185,36 +210,6 @@ func probe(check func() error) http.HandlerFunc {
 			return
 		}
 		fmt.Fprintln(w, "ok")
-	}
-}
-
-// guard checks the token and the limits.
-func (s *Server) guard(next http.Handler) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		s.requests.RLock()
-		defer s.requests.RUnlock()
-		w.Header().Set("X-Content-Type-Options", "nosniff")
-		scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-		serving, given := s.serving.Load(), sha256.Sum256([]byte(strings.TrimSpace(token)))
-		switch {
-		case serving == nil:
-			s.fail(w, refusal{http.StatusServiceUnavailable, errLoading})
-			return
-		case !strings.EqualFold(scheme, "Bearer") || subtle.ConstantTimeCompare(given[:], serving.token[:]) != 1:
-			w.Header().Set("WWW-Authenticate", "Bearer")
-			s.fail(w, refuse(http.StatusUnauthorized, "send the host's token as 'Authorization: Bearer TOKEN'; it is in admin.token in the data folder"))
-			return
-		case !s.limiter.Allow():
-			s.fail(w, refuse(http.StatusTooManyRequests, "the limit is %d requests a second", maxRate))
-			return
-		}
-		select {
-		case s.inFlight <- struct{}{}:
-			defer func() { <-s.inFlight }()
-			next.ServeHTTP(w, r)
-		default:
-			s.fail(w, refuse(http.StatusTooManyRequests, "the limit is %d requests at once", maxInFlight))
-		}
 	}
 }
 

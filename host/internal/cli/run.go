@@ -136,7 +136,7 @@ func (run *runCommand) execute(ctx context.Context, archivePath string) (err err
 	var server *api.Server
 	closeServer := func() error { return nil }
 	if run.config.Run.Ticks == 0 || run.command.Flags().Changed("listen") {
-		if server, err = api.Listen(ctx, run.listen, registry.Handler(), run.logger); err != nil {
+		if server, err = run.httpOptions().Listen(ctx, run.listen, registry.Handler(), run.logger); err != nil {
 			return err
 		}
 		closeServer = sync.OnceValue(server.Close)

@@ -3,14 +3,15 @@ package cli
 import (
 	"context"
 
-	"github.com/spf13/cobra"
-
 	"github.com/heartland-sim/heartland/host/internal/account"
 	"github.com/heartland-sim/heartland/host/internal/hosting"
 )
 
 func accountService(run *runCommand) service {
+	secure := newTLSFlags(run)
 	return service{
+		check:   secure.check,
+		prepare: secure.prepare,
 		// Not before, since only an open host has settled on its data folder and locked it.
 		start: func(ctx context.Context, _ *hosting.Host) error {
 			store, err := run.accountStore(ctx)
@@ -32,5 +33,3 @@ func accountService(run *runCommand) service {
 func (run *runCommand) accountStore(ctx context.Context) (account.Store, error) {
 	return account.OpenSQLite(ctx, run.config.Data)
 }
-
-func accountCommands(Extensions) []*cobra.Command { return nil }

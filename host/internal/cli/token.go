@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/rand"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -18,6 +20,7 @@ import (
 const (
 	tokenFile     = "admin.token"
 	tokenVariable = "HEARTLAND_TOKEN"
+	caVariable    = "HEARTLAND_CA_FILE"
 )
 
 // adminToken reads a data folder's token, or makes one. An ephemeral host takes the
@@ -48,12 +51,13 @@ func readToken(path string) (string, error) {
 }
 
 // hostFlags reach a running host.
-type hostFlags struct{ address, tokenFile string }
+type hostFlags struct{ address, tokenFile, caFile string }
 
 func (f *hostFlags) add(command *cobra.Command, defaultAddress string) {
 	flags := command.PersistentFlags()
 	flags.StringVar(&f.address, "host", defaultAddress, "the `URL` of a running host")
 	flags.StringVar(&f.tokenFile, "token-file", "", "read the token from this `file` (default: "+tokenVariable+", or for the default host, "+defaultData+"/"+tokenFile+")")
+	flags.StringVar(&f.caFile, "ca-file", "", "for https, trust the authorities in this PEM `file` in place of the system's (default: "+caVariable+")")
 }
 
 func (f *hostFlags) connect() (_ *remote.Client, err error) {
@@ -69,5 +73,14 @@ func (f *hostFlags) connect() (_ *remote.Client, err error) {
 	} else if token == "" {
 		return nil, fmt.Errorf("there is no token: give the host's %s with --token-file, or set %s", tokenFile, tokenVariable)
 	}
-	return remote.New(f.address, token)
+	client, err := remote.New(f.address, token)
+	if path := cmp.Or(f.caFile, os.Getenv(caVariable)); err == nil && path != "" {
+		text, err := os.ReadFile(path)
+		authorities := x509.NewCertPool()
+		if err != nil || !authorities.AppendCertsFromPEM(bytes.TrimPrefix(text, byteOrderMark)) {
+			return nil, cmp.Or(err, fmt.Errorf("%s has no certificate in PEM form", path))
+		}
+		client.Trust(authorities)
+	}
+	return client, err
 }

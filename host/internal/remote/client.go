@@ -4,6 +4,8 @@ package remote
 import (
 	"bytes"
 	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -16,11 +18,14 @@ import (
 	"github.com/heartland-sim/heartland/host/internal/api"
 )
 
-// direct follows no redirect, which would take the token and the write somewhere that the user did not name.
-var direct = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+// noRedirect keeps the token and the write from going somewhere that the user did not name.
+func noRedirect(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 
 // Client is one host and its token.
-type Client struct{ base, token string }
+type Client struct {
+	base, token string
+	http        *http.Client
+}
 
 // New takes a host's URL, in which http:// may be left out.
 func New(address, token string) (*Client, error) {
@@ -31,8 +36,18 @@ func New(address, token string) (*Client, error) {
 	if err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
 		return nil, fmt.Errorf("%q is not a host's URL, such as http://127.0.0.1:9000", address)
 	}
-	return &Client{parsed.Scheme + "://" + parsed.Host + strings.TrimSuffix(strings.TrimSuffix(parsed.EscapedPath(), "/"), api.Prefix), token}, nil
+	return &Client{parsed.Scheme + "://" + parsed.Host + strings.TrimSuffix(strings.TrimSuffix(parsed.EscapedPath(), "/"), api.Prefix), token, &http.Client{CheckRedirect: noRedirect}}, nil
 }
+
+// Trust accepts only the certificates that some authorities have signed.
+func (c *Client) Trust(authorities *x509.CertPool) {
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	transport.TLSClientConfig = &tls.Config{RootCAs: authorities}
+	c.http.Transport = transport
+}
+
+// HTTP is for calls to the host that are not the API's.
+func (c *Client) HTTP() *http.Client { return c.http }
 
 // Path joins segments, which may be any text, and adds a query.
 func Path(query url.Values, segments ...string) (path string) {
@@ -52,15 +67,17 @@ func (c *Client) Send(ctx context.Context, method, path string, body io.Reader) 
 		return nil, err
 	}
 	request.Header.Set("Authorization", "Bearer "+c.token)
-	response, err := direct.Do(request)
-	if failed := new(url.Error); errors.As(err, &failed) {
+	response, err := c.http.Do(request)
+	if errors.As(err, new(x509.UnknownAuthorityError)) {
+		return nil, fmt.Errorf("the certificate of %s is signed by an unknown authority: give that one's certificate with --ca-file", c.base)
+	} else if failed := new(url.Error); errors.As(err, &failed) {
 		return nil, fmt.Errorf("the request to %s failed: %w", c.base, failed.Err)
 	} else if err != nil || response.StatusCode < http.StatusMultipleChoices {
 		return response, err
 	}
 	var failure api.ErrorBody
 	if Decode(response, &failure) != nil || failure.Error == "" {
-		return nil, fmt.Errorf("%s answered %s, and is perhaps not a Heartland host", c.base, response.Status)
+		return nil, fmt.Errorf("%s answered %s, and is perhaps not a Heartland host, or wants https://", c.base, response.Status)
 	} else if response.StatusCode == http.StatusUnauthorized {
 		return nil, fmt.Errorf("%s refused the token: give its admin.token with --token-file", c.base)
 	}
