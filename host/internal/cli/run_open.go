@@ -26,7 +26,10 @@ func hasHost(folder string) bool {
 
 // open returns a host with its regions: those stored, those of an archive, or the demo.
 func (run *runCommand) open(ctx context.Context, archivePath string) (h *hosting.Host, err error) {
-	demoKeepsNothing := archivePath == "" && !run.command.Flags().Changed("data")
+	// A host with a layout, or on a grid with others, has regions of its own or waits for them.
+	described := len(run.config.Layout) > 0
+	wantsDemo := archivePath == "" && !described && run.config.Grid.URL == ""
+	demoKeepsNothing := wantsDemo && !run.command.Flags().Changed("data")
 	if run.ephemeral || demoKeepsNothing && !hasHost(run.config.Data) {
 		run.config.Data = ""
 	}
@@ -46,11 +49,12 @@ func (run *runCommand) open(ctx context.Context, archivePath string) (h *hosting
 		}
 		run.ephemeral = true
 		return run.open(ctx, "")
-	case empty && archivePath == "":
+	case empty && wantsDemo:
 		_, err = h.Create(ctx, hosting.NewRegion{Name: demo.Name, Build: demo.Build, Origin: origin})
-	case empty:
+	case archivePath == "":
+	case empty || described && h.Origin() == "":
 		err = run.fill(ctx, h, archivePath, origin)
-	case archivePath != "" && h.Origin() != origin:
+	case h.Origin() != origin:
 		err = fmt.Errorf("%s holds regions that did not come from %s, and was left alone: add the archive with 'heartland import %[2]s --data %[1]s', "+
 			"or run it with another --data or with --ephemeral", run.config.Data, archivePath)
 	}

@@ -27,6 +27,8 @@ type NewRegion struct {
 	Template string
 	// Size overrides the template's.
 	Size int
+	// Cell places a region's south-west corner, in cells of 256 m. Without it, the region goes east of all others.
+	Cell *[2]int
 	// An Instance is on no grid and can be unloaded. Unless it is Persistent, it is deleted
 	// when it is unloaded or the host starts again. A region is always persistent.
 	Instance, Persistent bool
@@ -56,8 +58,17 @@ func (h *Host) Create(ctx context.Context, spec NewRegion) (info RegionInfo, err
 	if spec.Size = cmp.Or(spec.Size, plan.Size); spec.Size < 0 || spec.Size > region.MaxSize || spec.Size%region.CellSize != 0 {
 		return info, property.Errorf("size", "must be a multiple of %d m up to %d", region.CellSize, region.MaxSize)
 	}
+	if spec.Instance && spec.Cell != nil {
+		return info, property.Errorf("cell", "is for a region, since an instance is on no grid")
+	}
 	err = h.inTurn(ctx, func() error {
-		err := h.create([]store.RegionRecord{spec.record()}, spec.Origin, func(made []*region.Region) error {
+		record := spec.record()
+		if spec.Cell != nil {
+			record.CellX, record.CellY = spec.Cell[0], spec.Cell[1]
+		} else if !spec.Instance {
+			record.CellX = h.eastEdge()
+		}
+		err := h.create(ctx, []store.RegionRecord{record}, spec.Origin, func(made []*region.Region) error {
 			return made[0].Commit(ctx, func(s *region.Scene) error { return fill(s, spec, plan) })
 		})
 		if err == nil {
@@ -93,15 +104,18 @@ func fill(s *region.Scene, spec NewRegion, plan region.InstancePlan) error {
 var errRehearsal = errors.New("a dry run")
 
 // create starts regions unseen, has them filled, and then gives them all their records in one transaction.
-func (h *Host) create(records []store.RegionRecord, origin string, fill func([]*region.Region) error) (err error) {
+func (h *Host) create(ctx context.Context, records []store.RegionRecord, origin string, fill func([]*region.Region) error) (err error) {
 	var entries []*entry
 	var made []*region.Region
 	defer func() {
 		for i := 0; i < len(entries) && err != nil; i++ {
 			h.discard(entries[i])
 		}
+		if err != nil {
+			h.tidyDirectory()
+		}
 	}()
-	if err := cmp.Or(h.checkRoom(len(records)), h.completeRecords(records, origin != "" || h.folder == nil)); err != nil {
+	if err := cmp.Or(h.checkRoom(len(records)), h.completeRecords(records, origin != "" || h.folder == nil || h.config.Run.Ticks > 0)); err != nil {
 		return err
 	}
 	for _, record := range records {
@@ -112,7 +126,10 @@ func (h *Host) create(records []store.RegionRecord, origin string, fill func([]*
 		}
 		made = append(made, e.running.Region)
 	}
-	if err := fill(made); err != nil || len(records) == 0 {
+	if err := fill(made); err != nil || len(records) == 0 && origin == "" {
+		return err
+	}
+	if err := h.claim(ctx, records); err != nil {
 		return err
 	}
 	origin = cmp.Or(origin, h.Origin())
@@ -130,13 +147,14 @@ func (h *Host) create(records []store.RegionRecord, origin string, fill func([]*
 	return nil
 }
 
-// completeRecords checks the names, gives unused ids, and puts regions east of those that there are.
+// completeRecords checks the names and cells, and gives unused ids.
 func (h *Host) completeRecords(records []store.RegionRecord, repeatable bool) error {
-	east, ids, names := 0, map[uuid.UUID]bool{{}: true}, []string{}
-	for _, e := range h.snapshot() {
-		if ids[e.record.ID], names = true, append(names, e.record.Name); !e.record.Instance {
-			east = max(east, e.record.CellX+e.record.SizeX/region.CellSize)
-		}
+	directory, ids, names := h.node.Directory(), map[uuid.UUID]bool{{}: true}, []string{}
+	for _, r := range h.records() {
+		ids[r.ID], names = true, append(names, r.Name)
+	}
+	for _, r := range directory.Regions() {
+		ids[r.ID] = true
 	}
 	for i := range records {
 		r := &records[i]
@@ -149,12 +167,14 @@ func (h *Host) completeRecords(records []store.RegionRecord, repeatable bool) er
 		// The id varies the region's random source. A run from an archive or the demo must
 		// repeat; any other stored region must not make the ids that another has made.
 		for ids[r.ID] {
-			if r.ID = uuid.NewSHA1(r.ID, []byte(r.Name)); !repeatable {
+			if r.ID = uuid.NewSHA1(r.ID, []byte(r.Name)); !repeatable || !h.node.Embedded() {
 				r.ID = uuid.New()
 			}
 		}
 		if ids[r.ID], names = true, append(names, r.Name); !r.Instance {
-			r.CellX += east
+			if err := directory.Check(h.listings(records[i:])[0]); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

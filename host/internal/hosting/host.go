@@ -13,6 +13,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/heartland-sim/heartland/host/internal/grid"
 	"github.com/heartland-sim/heartland/region"
 	"github.com/heartland-sim/heartland/region/store"
 )
@@ -31,6 +32,8 @@ type Config struct {
 	Run region.RunOptions
 	// Layout is regions that the host must have. Those that it lacks are made.
 	Layout []Placement
+	// Grid says how to meet other hosts. If it is unset, the host is alone.
+	Grid grid.Config
 	// OnClose is told of each region that has closed.
 	OnClose func(*region.Region)
 }
@@ -43,6 +46,7 @@ type Host struct {
 	catalog *region.Catalog
 	folder  *store.Folder
 	blobs   *store.Blobs
+	node    *grid.Node
 	// values is the folder's keyed values, as they were when it was opened.
 	values []store.Value
 
@@ -90,14 +94,13 @@ func Open(ctx context.Context, config Config) (_ *Host, err error) {
 	if err := h.loadTemplateFiles(); err != nil {
 		return nil, err
 	}
-	if config.Data == "" {
-		return h, nil
+	if config.Data != "" {
+		if h.folder, err = store.Open(config.Data); err != nil {
+			return nil, err
+		}
+		h.blobs = h.folder.Blobs()
+		h.clearScratch()
 	}
-	if h.folder, err = store.Open(config.Data); err != nil {
-		return nil, err
-	}
-	h.blobs = h.folder.Blobs()
-	h.clearScratch()
 	if err := h.restore(ctx); err != nil {
 		return nil, errors.Join(err, h.Close())
 	}
@@ -105,11 +108,20 @@ func Open(ctx context.Context, config Config) (_ *Host, err error) {
 }
 
 func (h *Host) restore(ctx context.Context) (err error) {
-	if h.values, err = h.folder.Values(); err != nil {
-		return err
+	var records []store.RegionRecord
+	if h.folder != nil {
+		if h.values, err = h.folder.Values(); err != nil {
+			return err
+		}
+		h.restoreTemplates()
+		if records, err = h.folder.Regions(); err != nil {
+			return err
+		}
 	}
-	h.restoreTemplates()
-	records, err := h.folder.Regions()
+	missing, err := h.missingPlacements(records)
+	if err == nil {
+		err = h.join(ctx, records)
+	}
 	for i := 0; i < len(records) && err == nil; i++ {
 		e := &entry{record: records[i]}
 		if h.entries = append(h.entries, e); !e.record.Unloaded {
@@ -133,7 +145,10 @@ func (h *Host) restore(ctx context.Context) (err error) {
 			}
 		}
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return h.place(ctx, missing)
 }
 
 // launch starts a region's goroutine, paused.
@@ -141,7 +156,7 @@ func (h *Host) launch(record store.RegionRecord, open func(uuid.UUID) (*store.Re
 	config, options := h.config.Region, h.config.Run
 	config.ID, config.Name, config.Catalog, config.Blobs = record.ID, record.Name, h.catalog, h.blobs
 	config.SizeX, config.SizeY, config.CellX, config.CellY = record.SizeX, record.SizeY, record.CellX, record.CellY
-	if record.Instance { // there may be many, and most are small
+	if config.Hz = h.rateOf(record); record.Instance { // there may be many, and most are small
 		config.Workers, options.Ticks = 1, 0
 	}
 	if h.folder != nil {
@@ -222,6 +237,9 @@ func (h *Host) Close() (err error) {
 		if e.running != nil {
 			err = errors.Join(err, h.shut(e.running))
 		}
+	}
+	if h.node != nil {
+		err = errors.Join(err, h.node.Close())
 	}
 	if h.folder != nil {
 		return errors.Join(err, h.folder.Close())

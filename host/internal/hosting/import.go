@@ -96,7 +96,7 @@ func (h *Host) Import(ctx context.Context, path string, request ImportRequest) (
 		if err != nil {
 			return err
 		}
-		return h.create(records, request.Origin, func(made []*region.Region) error {
+		return h.create(ctx, records, request.Origin, func(made []*region.Region) error {
 			for i := range targets {
 				if targets[i] == nil {
 					targets[i], made, result.Created = made[0], made[1:], append(result.Created, made[0].Name())
@@ -139,6 +139,9 @@ func (h *Host) chooseTargets(manifest *archive.Manifest, q *ImportRequest) (targ
 		case q.Instance || missing && (q.Create || len(regions) == 0):
 			record := NewRegion{Name: name, Instance: q.Instance, Persistent: q.Persistent}.record()
 			record.ID, record.SizeX, record.SizeY, record.CellX, record.CellY = source.ID, source.SizeX, source.SizeY, source.CellX, source.CellY
+			if !q.Instance {
+				record.CellX += h.eastEdge()
+			}
 			targets, records = append(targets, nil), append(records, record)
 		case missing:
 			return nil, nil, fmt.Errorf("%w: name one with --region, or have it made with --create", err)

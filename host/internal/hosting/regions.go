@@ -223,6 +223,7 @@ func (h *Host) delete(ctx context.Context, e *entry) error {
 		return nil
 	})
 	h.discard(e)
+	h.tidyDirectory()
 	return nil
 }
 
