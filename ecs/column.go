@@ -16,6 +16,8 @@ type column struct {
 	table    *Table
 	watchers []*Tracker
 
+	// hash is the sum of chunkHashes.
+	hash        uint64
 	chunkHashes []uint64
 	staleChunks bitset
 	// copies belong to the snapshots that are still being taken.
@@ -32,7 +34,7 @@ func (c *column) at(row int) unsafe.Pointer { return unsafe.Add(c.base, uintptr(
 func (c *column) edit(e Entity, row int) unsafe.Pointer {
 	if c.size > 0 {
 		if c.table.world.guarded {
-			c.touch(row, row+1)
+			c.announce(row, row+1)
 		}
 		for _, tracker := range c.watchers {
 			tracker.mark(e)
@@ -44,12 +46,22 @@ func (c *column) edit(e Entity, row int) unsafe.Pointer {
 func (c *column) editAll() {
 	if c.size > 0 {
 		if c.table.world.guarded {
-			c.touch(0, c.table.rows)
+			c.announce(0, c.table.rows)
 		}
 		for _, tracker := range c.watchers {
 			tracker.markAll(c.table.Entities())
 		}
 	}
+}
+
+// announce is touch for a write to values.
+func (c *column) announce(from, to int) {
+	if observer := c.table.world.observer; observer != nil {
+		for _, e := range c.table.Entities()[from:to] {
+			observer(e, c.kind.name)
+		}
+	}
+	c.touch(from, to)
 }
 
 // touch must come before any change to a range of rows in a guarded world.

@@ -12,41 +12,95 @@ import (
 // chunks that changed. It detects accidents, not attacks, and may differ between releases.
 func (w *World) Hash() uint64 {
 	w.mustBeIdle("Hash")
-	if !w.hashing {
-		w.hashing, w.guarded = true, true
-		for _, t := range w.tables {
-			t.touch(0, t.rows)
-		}
-	}
+	w.startHashing()
 	for _, t := range w.staleTables {
 		t.stale = false
 		for _, c := range t.columns {
-			w.hash += c.rehash()
+			for word, stale := range c.staleChunks {
+				for ; stale != 0; stale &= stale - 1 {
+					c.rehash(word*64 + bits.TrailingZeros64(stale))
+				}
+			}
 		}
 	}
 	w.staleTables = w.staleTables[:0]
 	return w.hash
 }
 
-// rehash returns how much the sum of the column's chunk hashes has changed.
-func (c *column) rehash() (change uint64) {
-	for word, stale := range c.staleChunks {
-		for ; stale != 0; stale &= stale - 1 {
-			chunk := word*64 + bits.TrailingZeros64(stale)
-			if missing := chunk + 1 - len(c.chunkHashes); missing > 0 {
-				c.chunkHashes = append(c.chunkHashes, make([]uint64, missing)...)
+func (w *World) startHashing() {
+	if !w.hashing {
+		w.hashing, w.guarded = true, true
+		for _, t := range w.tables {
+			for _, c := range t.columns {
+				c.touch(0, t.rows)
 			}
-			var hash uint64
-			if rows := min(chunkRows, c.table.rows-chunk*chunkRows); rows > 0 {
-				seed := hashWord(hashString(c.table.key, c.kind.name), uint64(chunk))
-				hash = c.kind.plan.hashRun(seed, c.at(chunk*chunkRows), rows, 0)
-			}
-			change += hash - c.chunkHashes[chunk]
-			c.chunkHashes[chunk] = hash
 		}
 	}
-	clear(c.staleChunks)
-	return change
+}
+
+// PrepareHash does one chunk of the work of the first Hash, and reports whether none is left.
+func (w *World) PrepareHash() (done bool) {
+	w.mustBeIdle("PrepareHash")
+	w.startHashing()
+	for at := &w.hashedTo; at.table < len(w.tables); at.table, at.column = at.table+1, 0 {
+		for t := w.tables[at.table]; at.column < len(t.columns); at.column, at.chunk = at.column+1, 0 {
+			if at.chunk < chunksOf(t.rows) {
+				t.columns[at.column].rehash(at.chunk)
+				at.chunk++
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// StopHashing ends what Hash adds to the cost of writes. The next Hash reads everything.
+func (w *World) StopHashing() {
+	for _, t := range w.tables {
+		t.stale = false
+		for _, c := range t.columns {
+			c.hash, c.chunkHashes, c.staleChunks = 0, nil, nil
+		}
+	}
+	w.hash, w.hashing, w.staleTables = 0, false, nil
+	w.hashedTo.table, w.hashedTo.column, w.hashedTo.chunk = 0, 0, 0
+	w.guard()
+}
+
+// ColumnHash is one column's share of the hash.
+type ColumnHash struct {
+	Table *Table
+	// Component is "" for the handles.
+	Component string
+	// Key stands for the table's components and the column's, in any world. Hash is 0 with no rows.
+	Key, Hash uint64
+}
+
+// ColumnHashes yields the shares of the last Hash, oldest table first.
+func (w *World) ColumnHashes(yield func(ColumnHash) bool) {
+	for _, t := range w.tables {
+		for _, c := range t.columns {
+			if !t.retired && !yield(ColumnHash{t, c.kind.name, c.key(), c.hash}) {
+				return
+			}
+		}
+	}
+}
+
+func (c *column) key() uint64 { return hashString(c.table.key, c.kind.name) }
+
+func (c *column) rehash(chunk int) {
+	if missing := chunk + 1 - len(c.chunkHashes); missing > 0 {
+		c.chunkHashes = append(c.chunkHashes, make([]uint64, missing)...)
+	}
+	var hash uint64
+	if rows := min(chunkRows, c.table.rows-chunk*chunkRows); rows > 0 {
+		hash = c.kind.plan.hashRun(hashWord(c.key(), uint64(chunk)), c.at(chunk*chunkRows), rows, 0)
+	}
+	c.hash += hash - c.chunkHashes[chunk]
+	c.table.world.hash += hash - c.chunkHashes[chunk]
+	c.chunkHashes[chunk] = hash
+	c.staleChunks.remove(uint32(chunk))
 }
 
 // The fractional parts of the square roots of 2, 3 and 5.

@@ -41,6 +41,8 @@ type layout struct {
 	allocate func(rows int) unsafe.Pointer
 	copy     func(to, from unsafe.Pointer, rows int)
 	clear    func(at unsafe.Pointer, rows int)
+	// run returns a *[]T.
+	run func(at unsafe.Pointer, rows int) any
 }
 
 func layoutOf[T any]() *layout {
@@ -53,6 +55,7 @@ func layoutOf[T any]() *layout {
 			copy(unsafe.Slice((*T)(to), rows), unsafe.Slice((*T)(from), rows))
 		},
 		clear: func(at unsafe.Pointer, rows int) { clear(unsafe.Slice((*T)(at), rows)) },
+		run:   func(at unsafe.Pointer, rows int) any { return new(unsafe.Slice((*T)(at), rows)) },
 	}
 }
 

@@ -38,6 +38,8 @@ type columnCopy struct {
 	rows   int
 	chunks []unsafe.Pointer
 	next   int
+	freeze func(component string, run any) any
+	frozen map[int]any
 }
 
 // Snapshot fixes the moment and copies nothing yet. Call Copy until it is done, or Cancel.
@@ -48,6 +50,9 @@ func (w *World) Snapshot() *Snapshot {
 		s.relations = append(s.relations, strings.TrimSuffix(relation.child.name, ".child"))
 	}
 	for _, t := range w.tables {
+		if t.retired {
+			continue
+		}
 		table := tableCopy{kinds: t.kinds, rows: t.rows}
 		for _, c := range t.columns {
 			pending := &columnCopy{source: c, rows: t.rows, chunks: make([]unsafe.Pointer, chunksOf(t.rows))}
@@ -92,7 +97,13 @@ func (s *Snapshot) finish(state snapshotState) {
 	if s.state == snapshotCopying {
 		s.state = state
 		s.world.snapshots--
-		s.world.guarded = s.world.hashing || s.world.snapshots > 0
+		s.world.guard()
+	}
+}
+
+func (s *Snapshot) mustBeComplete() {
+	if s.state != snapshotComplete {
+		panic("ecs: the snapshot is not complete: call Copy until it returns true")
 	}
 }
 
@@ -100,9 +111,7 @@ func (s *Snapshot) finish(state snapshotState) {
 // handles, rows and hash, and will hand out the same handles next. Registering a
 // component's name in it returns that component. Filters and trackers are not carried over.
 func (s *Snapshot) World() *World {
-	if s.state != snapshotComplete {
-		panic("ecs: the snapshot is not complete: call Copy until it returns true")
-	}
+	s.mustBeComplete()
 	w := NewWorld()
 	for _, k := range s.kinds {
 		w.register(k.name, k.layout)
@@ -140,6 +149,9 @@ func (c *columnCopy) save(first, end int) (bytes int) {
 			rows := min(chunkRows, c.rows-chunk*chunkRows)
 			c.chunks[chunk] = c.source.kind.allocate(rows)
 			c.source.kind.copy(c.chunks[chunk], c.source.at(chunk*chunkRows), rows)
+			if k := c.source.kind; c.freeze != nil {
+				c.frozen[chunk] = c.freeze(k.name, k.run(c.chunks[chunk], rows))
+			}
 			bytes += rows * int(c.source.size)
 		}
 	}

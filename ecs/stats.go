@@ -14,6 +14,9 @@ type TableStats struct {
 func (w *World) Stats() []TableStats {
 	stats := make([]TableStats, 0, len(w.tables)-firstLiveTable)
 	for _, t := range w.tables[firstLiveTable:] {
+		if t.retired {
+			continue
+		}
 		table := TableStats{Rows: t.rows, Capacity: t.capacity}
 		for _, k := range t.kinds {
 			table.Components = append(table.Components, k.name)

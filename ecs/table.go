@@ -20,6 +20,8 @@ type Table struct {
 	// key stands for the set of components in the hash, whatever their order.
 	key   uint64
 	stale bool
+	// retired says that Restore has put another in its place.
+	retired bool
 }
 
 // Len is the number of entities.
@@ -30,6 +32,9 @@ func (t *Table) Entities() []Entity { return unsafe.Slice((*Entity)(t.handles.ba
 
 // Has reports whether the table's entities have a component.
 func (t *Table) Has(component Kind) bool { return component.info().columnOf(t) != nil }
+
+// Components names the table's components, in order of name.
+func (t *Table) Components() []string { return namesOf(t.kinds) }
 
 func (w *World) addTable(kinds []*kind) *Table {
 	t := &Table{world: w, id: uint32(len(w.tables)), kinds: kinds}
@@ -103,7 +108,11 @@ func (t *Table) removeRow(row int) {
 	t.truncate(last)
 }
 
+// touch must come before a structural change in a guarded world.
 func (t *Table) touch(from, to int) {
+	if observer := t.world.observer; observer != nil {
+		observer(Entity{}, "")
+	}
 	for _, c := range t.columns {
 		c.touch(from, to)
 	}

@@ -47,6 +47,11 @@ func (tracker *Tracker) Drain() []Entity {
 // Up to this size both lists grow together, so that a burst allocates only once.
 const retainedChanges = 1 << 16
 
+// Remember passes pointers to its list of changes to a function that saves or restores them.
+func (tracker *Tracker) Remember(visit func(pointers ...any)) {
+	visit(&tracker.changed, &tracker.listed)
+}
+
 // Close stops tracking.
 func (tracker *Tracker) Close() {
 	w := tracker.filter.world

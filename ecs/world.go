@@ -18,7 +18,7 @@ const (
 type World struct {
 	slots  []slot
 	tables []*Table
-	// guarded is set once a hash or a snapshot needs to hear of writes.
+	// guarded is set once a hash, a snapshot or an observer needs to hear of writes.
 	guarded   bool
 	iterating int
 
@@ -32,6 +32,9 @@ type World struct {
 	hashing     bool
 	staleTables []*Table
 	snapshots   int
+	observer    func(Entity, string)
+	// hashedTo is how far PrepareHash has come.
+	hashedTo struct{ table, column, chunk int }
 
 	kindScratch []*kind
 	keyScratch  []byte
@@ -98,7 +101,9 @@ func (w *World) Strip(e Entity, kept ...Kind) {
 	if s == nil {
 		return
 	}
-	for _, k := range slices.Backward(w.tables[s.table].kinds) {
+	// By name, so that the tables it passes through do not depend on the order of registration.
+	for _, name := range w.tables[s.table].Components() {
+		k := w.kindByName[name]
 		named := func(component Kind) bool { return component.info() == k }
 		links := func(r *Relation) bool { return r.child.kind == k || r.parent.kind == k }
 		if !slices.ContainsFunc(kept, named) && !slices.ContainsFunc(w.relations, links) {

@@ -22,14 +22,25 @@ type attachment struct {
 	passed uint8
 	// stopped says that it has panicked or been detached.
 	stopped bool
+	// hash is 0 until it is asked for, and after each change.
+	hash uint64
 }
 
 // StateHash covers what is saved, since a state may hold caches that cannot be hashed.
 func (a *attachment) StateHash() uint64 {
-	values, _ := a.stored() // a state that cannot be saved counts as none
-	hash := fnv.New64a()
-	_, _ = io.WriteString(hash, a.name+property.Encode(values))
-	return hash.Sum64()
+	if a.hash == 0 {
+		values, _ := a.stored() // a state that cannot be saved counts as none
+		hash := fnv.New64a()
+		_, _ = io.WriteString(hash, a.name+property.Encode(values))
+		a.hash = hash.Sum64()
+	}
+	return a.hash
+}
+
+// edit declares a change to an attachment. It must come first, for a snapshot that is being taken.
+func (a *attachment) edit(o Object) {
+	o.region.behaviours.Mut(o.entity)
+	a.hash = 0
 }
 
 func (o Object) attachments() []*attachment {
@@ -67,6 +78,9 @@ func (a *attachment) call(o Object, h hook, arg argument) (agreed bool) {
 	if !a.handles(h) {
 		return true
 	}
+	if o.region.journal.picture != nil {
+		a.edit(o)
+	}
 	if h <= hookAllCreated || h == hookDestroy {
 		// One that a hook attaches or detaches would otherwise be told twice.
 		if a.passed&(1<<h) != 0 {
@@ -82,7 +96,7 @@ func (a *attachment) call(o Object, h hook, arg argument) (agreed bool) {
 			return nil
 		})
 	})
-	r.behaviours.Mut(o.entity) // afterwards, since the hook may have saved part-way
+	a.edit(o) // afterwards, since the hook may have saved part-way
 	if err != nil {
 		r.logPanic("a behaviour panicked and was disabled", err, "object", o.id, "name", o.Name(), "behaviour", a.name)
 		a.stopped = true
@@ -126,8 +140,8 @@ func (s Self) SubscribeTick() { s.countTicks(1) }
 func (s Self) UnsubscribeTick() { s.countTicks(-1) }
 
 func (s Self) countTicks(change int) {
+	s.attachment.edit(s.Object)
 	s.attachment.ticks = max(s.attachment.ticks+change, 0)
-	s.region.behaviours.Mut(s.entity)
 	s.retag()
 }
 
@@ -142,6 +156,9 @@ type Message struct {
 
 // Send calls the Message hook of each of the object's behaviours now, and returns how many there were.
 func (o Object) Send(message Message) (receivers int, err error) {
+	if o.recorded() {
+		defer o.note("Send", message)()
+	}
 	if err := o.usable(); err != nil {
 		return 0, err
 	}

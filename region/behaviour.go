@@ -102,7 +102,7 @@ func (b *Behaviour[S]) State(o Object) *S {
 	if a == nil {
 		return nil
 	}
-	o.region.behaviours.Mut(o.entity)
+	a.edit(o)
 	state, _ := a.state.(*S)
 	return state
 }

@@ -181,6 +181,9 @@ func (o Object) Linkset() *linkset.Linkset {
 // Reshape gives the object the parts, flags, pose and motion of a linkset, whose id must
 // be the object's and which must not change afterwards.
 func (o Object) Reshape(l *linkset.Linkset) error {
+	if o.recorded() {
+		defer o.note("Reshape", l)()
+	}
 	if err := o.changeable(); err != nil {
 		return err
 	}

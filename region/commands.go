@@ -91,7 +91,7 @@ func (r *Region) Commit(ctx context.Context, command func(*Scene) error) error {
 		if err := command(s); err != nil {
 			return err
 		}
-		r.applyChanges()
+		r.endCommand()
 		wait = r.saver.commit(r)
 		return nil
 	})
@@ -124,7 +124,7 @@ func (r *Region) runCommand(command queuedCommand) {
 	start := time.Now()
 	r.flight.queued(start.Sub(command.since))
 	_ = r.guardCommand(func() error { command.run(&r.scene); return nil })
-	r.applyChanges()
+	r.endCommand()
 	r.saver.commitForReaders(r)
 	r.commands.spent += time.Since(start)
 	r.commands.count++
@@ -132,14 +132,16 @@ func (r *Region) runCommand(command queuedCommand) {
 
 func (r *Region) runCommands() (count int) {
 	c := &r.commands
-	r.scene.collectJobs()
-	// Only those already waiting, so that a command which queues another cannot hold the beat.
-	for range len(c.queue) {
-		if c.budgeted && c.spent >= r.commandBudget() {
-			break
+	r.fromOutside(func() {
+		r.scene.collectJobs()
+		// Only those already waiting, so that a command which queues another cannot hold the beat.
+		for range len(c.queue) {
+			if c.budgeted && c.spent >= r.commandBudget() {
+				break
+			}
+			r.runCommand(<-c.queue)
 		}
-		r.runCommand(<-c.queue)
-	}
+	})
 	count, c.count, c.spent = c.count, 0, 0
 	return count
 }

@@ -42,6 +42,9 @@ func (s *Scene) SetData(namespace, key string, value any) error {
 	if err != nil {
 		return property.At("value", err)
 	}
+	if s.recorded() {
+		defer s.note("SetData", namespace, key, plain)()
+	}
 	at := dataKey{namespace, key}
 	if r.data[at] = property.Encode(property.Map{"value": plain}); plain == nil {
 		delete(r.data, at)
@@ -121,7 +124,8 @@ func (r *Region) restoreValues(values []store.Value) error {
 		}
 	}
 	r.clock, r.saver.lastFlush, r.directory.lastKey, r.starts = saved.Clock, saved.Clock, saved.LastKey, saved.Starts+1
-	r.random = rand.New(rand.NewPCG(r.config.Seed, binary.LittleEndian.Uint64(r.config.ID[8:])+r.starts))
+	r.source.Seed(r.config.Seed, binary.LittleEndian.Uint64(r.config.ID[8:])+r.starts)
+	r.random = rand.New(&r.source)
 	r.saver.putValue(ownSpace, countersKey, r.encodeCounters())
 	return r.estate.restore(r, values)
 }

@@ -8,6 +8,9 @@ import (
 // were. If a behaviour's ShouldDelete delays it, it is asked again in each beat, also after
 // a restart. An unloaded object has no hooks to ask or tell: load it first for that.
 func (o Object) Delete() (deleted bool, err error) {
+	if o.recorded() {
+		defer o.note("Delete")()
+	}
 	if err := o.present(); err != nil {
 		return false, err
 	}
@@ -24,6 +27,9 @@ func (o Object) Delete() (deleted bool, err error) {
 
 // ForceDelete deletes the object and its descendants at once.
 func (o Object) ForceDelete() error {
+	if o.recorded() {
+		defer o.note("ForceDelete")()
+	}
 	err := o.present()
 	o.destroy()
 	return err

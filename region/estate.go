@@ -14,6 +14,7 @@ import (
 	"github.com/heartland-sim/heartland/formats/archive"
 	"github.com/heartland-sim/heartland/formats/oar"
 	"github.com/heartland-sim/heartland/formats/property"
+	"github.com/heartland-sim/heartland/region/internal/imprint"
 	"github.com/heartland-sim/heartland/region/store"
 	"github.com/heartland-sim/heartland/systems/component"
 )
@@ -99,7 +100,7 @@ func (e *estate) replaceLand(r *Region, land *archive.Land, blobs map[string][]b
 		r.saver.putValue(landSpace, name, unsafe.String(unsafe.SliceData(data), len(data)))
 		e.stored[name] = true
 	}
-	e.land = land
+	inputs{r}.SetLand(imprint.Share(land))
 }
 
 func blobsWithoutTerrain(land archive.Land) (map[string][]byte, error) {
@@ -125,6 +126,9 @@ func (s *Scene) Settings() archive.Settings { return *s.owner().estate.land.Sett
 
 // SetSettings replaces the settings. It refuses a number that it would change to one out of range.
 func (s *Scene) SetSettings(settings archive.Settings) error {
+	if s.recorded() {
+		defer s.note("SetSettings", settings)()
+	}
 	was := s.Settings()
 	const highest = component.Ceiling
 	for _, number := range []struct {
@@ -156,6 +160,9 @@ func (s *Scene) EstateOwner() uuid.UUID {
 
 // SetEstateOwner changes the estate owner.
 func (s *Scene) SetEstateOwner(owner uuid.UUID) {
+	if s.recorded() {
+		defer s.note("SetEstateOwner", owner)()
+	}
 	s.owner().estate.owner = owner
 	s.region.saver.putValue(ownSpace, ownerKey, owner.String())
 }
@@ -187,6 +194,9 @@ func findParcel(parcels []*archive.Parcel, wanted string) (*archive.Parcel, erro
 // SetParcel replaces the parcel that has the same global id, or adds one. Its land is cut out
 // of the others, and any that is left with none goes. Land that it gives up becomes a parcel with no owner.
 func (s *Scene) SetParcel(parcel archive.Parcel) error {
+	if s.recorded() {
+		defer s.note("SetParcel", parcel)()
+	}
 	r := s.owner()
 	if want := len(r.wholeParcel().Bitmap); len(parcel.Bitmap) != want || parcel.BitmapArea() == 0 {
 		return property.Errorf("bitmap", "must be %d bytes and cover some land", want)

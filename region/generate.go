@@ -44,6 +44,9 @@ func (s *Scene) Generate(spec Spec) (Object, error) {
 // and may be adjusted. Unless [Object.AddToWorld] follows within the same command or phase,
 // it is thrown away.
 func (s *Scene) Create(spec Spec) (Object, error) {
+	if s.recorded() {
+		defer s.note("Create", spec)()
+	}
 	r := s.owner()
 	change, err := r.definitions().draftNew(spec, &budget{})
 	if err != nil {
@@ -80,6 +83,9 @@ func (r *Region) create(spec Spec, change *draft) (Object, error) {
 // AddToWorld is the second step of creation: it runs Create, PostCreate and AllCreated on
 // the object and its new items, and spawns it if its [Spec] said so.
 func (o Object) AddToWorld() error {
+	if o.recorded() {
+		defer o.note("AddToWorld")()
+	}
 	if err := o.present(); err != nil {
 		return err
 	}
@@ -151,6 +157,9 @@ func (r *Region) discardPending() {
 // Add makes a spawned object of a linkset, which must not change afterwards. It refuses one
 // with no parts, with an id in use, or with a number that cannot be simulated.
 func (s *Scene) Add(l *linkset.Linkset, persistent bool) (Object, error) {
+	if s.recorded() {
+		defer s.note("Add", l, persistent)()
+	}
 	r := s.owner()
 	if len(l.Parts) == 0 || len(l.Namespaces) > 0 {
 		return Object{}, property.Errorf("", "a linkset to add needs a root part and no namespaces")
@@ -169,10 +178,20 @@ func (s *Scene) Add(l *linkset.Linkset, persistent bool) (Object, error) {
 }
 
 // Spawn puts the object in the world, where it moves, collides and is perceived.
-func (o Object) Spawn() error { return o.requestSpawned(true) }
+func (o Object) Spawn() error {
+	if o.recorded() {
+		defer o.note("Spawn")()
+	}
+	return o.requestSpawned(true)
+}
 
 // Despawn takes the object out of the world and leaves it loaded.
-func (o Object) Despawn() error { return o.requestSpawned(false) }
+func (o Object) Despawn() error {
+	if o.recorded() {
+		defer o.note("Despawn")()
+	}
+	return o.requestSpawned(false)
+}
 
 func (o Object) requestSpawned(spawned bool) error {
 	if err := o.usable(); err != nil || o.Spawned() == spawned {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/heartland-sim/heartland/formats/geometry"
 	"github.com/heartland-sim/heartland/formats/linkset"
+	"github.com/heartland-sim/heartland/region/internal/imprint"
 	"github.com/heartland-sim/heartland/systems/collision"
 	"github.com/heartland-sim/heartland/systems/component"
 )
@@ -96,7 +97,7 @@ func (g *geometries) sweep(r *Region) {
 
 func (g *geometries) buildWanted(r *Region) {
 	if wanted := r.collision.Wanted(); len(wanted) > 0 {
-		g.build(r, slices.Clone(wanted))
+		inputs{r}.Build(slices.Clone(wanted))
 	}
 }
 
@@ -110,11 +111,16 @@ func (g *geometries) rebuildFrom(r *Region, before *fileSet) {
 		}
 	}
 	if len(numbers) > 0 {
-		g.build(r, numbers)
+		inputs{r}.Build(numbers)
 	}
 }
 
-func (g *geometries) build(r *Region, numbers []uint32) {
+// Build begins to build some shapes.
+func (in inputs) Build(numbers []uint32) {
+	if in.recorded() {
+		defer in.note("Build", numbers)()
+	}
+	r, g := in.region, &in.region.geometries
 	g.builds++
 	keys, serial, open := make([]geometryKey, len(numbers)), g.builds, r.scene.Assets().Content
 	for i, number := range numbers {
@@ -135,9 +141,17 @@ func (g *geometries) build(r *Region, numbers []uint32) {
 						g.faulty[asset] = true
 						r.warn("a stand-in takes the place of a shape", "asset", asset, "cause", faults[i])
 					}
-					r.collision.Provide(number, built[i])
+					in.Provide(number, imprint.Share(built[i]))
 				}
 			}
 		}
 	})
+}
+
+// Provide hands a built shape to collision.
+func (in inputs) Provide(number uint32, built imprint.Shared[collision.Geometry]) {
+	if in.recorded() {
+		defer in.note("Provide", number, built)()
+	}
+	in.region.collision.Provide(number, built.Value)
 }

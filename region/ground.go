@@ -90,6 +90,9 @@ func (s *Scene) Terrain() *terrain.Heightmap {
 // SetHeights replaces the terrain of a rectangle whose south-west corner is x, y with
 // heights in rows of width, from the south. What lies on it wakes.
 func (s *Scene) SetHeights(x, y, width int, heights []float32) error {
+	if s.recorded() {
+		defer s.note("SetHeights", x, y, width, heights)()
+	}
 	r := s.owner()
 	sizeX, sizeY := r.Size()
 	if width < 1 || len(heights) == 0 || len(heights)%width != 0 {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/heartland-sim/heartland/ecs"
+	"github.com/heartland-sim/heartland/region/internal/imprint"
 	"github.com/heartland-sim/heartland/region/store"
 )
 
@@ -37,7 +38,7 @@ func (p *Import) Stage(ctx context.Context) (err error) {
 	var clock time.Duration
 	err = r.patiently(ctx, func(*Scene) error {
 		p.span, clock = store.Span{First: r.directory.lastKey + 1, Last: r.directory.lastKey + int64(len(p.objects))}, r.clock
-		r.directory.lastKey = p.span.Last
+		inputs{r}.ReserveKeys(p.span.Last)
 		return r.Health()
 	})
 	if err != nil {
@@ -47,6 +48,7 @@ func (p *Import) Stage(ctx context.Context) (err error) {
 	for i, l := range p.objects {
 		objects[i] = store.Object{Key: p.span.First + int64(i), Linkset: withClock(l, clock)}
 	}
+	p.staged = objects
 	if p.adoption, err = newAdoption(r, objects, adoptionOptions{persistent: !p.options.Transient, stored: !p.options.Transient}); err != nil {
 		return err
 	}
@@ -109,7 +111,7 @@ func (p *Import) Apply(progress func(done, total int64)) error {
 	for err == nil && len(leaving) > 0 {
 		err = r.patiently(ctx, func(*Scene) error {
 			for parts := 0; parts < sliceParts && len(leaving) > 0; leaving = leaving[1:] {
-				parts += p.remove(r.object(r.directory.byKey[leaving[0]]))
+				parts += inputs{r}.RemoveReplaced(r.object(r.directory.byKey[leaving[0]]), p.replaced)
 			}
 			if len(leaving) == 0 {
 				r.saver.erased = nil
@@ -120,9 +122,9 @@ func (p *Import) Apply(progress func(done, total int64)) error {
 	for done, first := false, true; err == nil && !done; first = false {
 		err = r.patiently(ctx, func(*Scene) error {
 			if first {
-				p.adoption.reserve()
+				inputs{r}.BeginImport(imprint.Share(&p.staged), p.adoption.adoptionOptions, p.adoption)
 			}
-			if done = p.adoption.advance(sliceParts); done {
+			if done = (inputs{r}).AdvanceImport(sliceParts); done {
 				r.Mark(fmt.Sprintf("import of %d linksets ended", len(p.objects)))
 			}
 			return nil
@@ -162,27 +164,6 @@ func (p *Import) unloadAgain(ctx context.Context) error {
 	return nil
 }
 
-// remove deletes a replaced object, which has left the store already, and returns the work in parts.
-func (p *Import) remove(o Object) (parts int) {
-	if o.IsZero() {
-		return 1
-	}
-	for family := []Object{o}; len(family) > 0; family = family[1:] {
-		parts += 4 + p.region.tables.PartOf.Count(family[0].entity)
-		setTag(p.region.persistent, family[0].entity, false)
-		for _, child := range family[0].Children() {
-			if p.replaced[child.Number()] {
-				family = append(family, child)
-			} else {
-				child.setHeld(false, false)
-				child.attachTo(Object{})
-			}
-		}
-	}
-	o.destroy()
-	return parts
-}
-
 // prepareLand encodes beside the heartbeat, and returns what is left to do on it.
 func (p *Import) prepareLand() (switchLand func(), err error) {
 	r, taken := p.region, p.Report.LandTaken
@@ -200,7 +181,7 @@ func (p *Import) prepareLand() (switchLand func(), err error) {
 	}
 	return func() {
 		if withTerrain {
-			r.replaceGround(heights)
+			inputs{r}.ReplaceGround(imprint.Share(&heights))
 		} else {
 			p.land.Terrain = r.estate.land.Terrain
 		}

@@ -77,6 +77,7 @@ type Import struct {
 	newFiles []file
 
 	span     store.Span
+	staged   []store.Object
 	adoption *adoption
 }
 

@@ -19,6 +19,9 @@ type job struct {
 
 // background runs work on a goroutine of its own, and what it returns on the owner.
 func (r *Region) background(work func() (finish func())) {
+	if r.journal.replaying { // the recording has the result
+		return
+	}
 	started := &job{done: make(chan struct{})}
 	r.jobs.running = append(r.jobs.running, started)
 	go func() {
@@ -60,6 +63,6 @@ func (s *Scene) collectJobs() {
 		}
 		r.jobs.running = slices.Delete(r.jobs.running, at, at+1)
 		next.finish()
-		r.applyChanges()
+		r.endCommand()
 	}
 }

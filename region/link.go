@@ -19,6 +19,9 @@ const MaxParts = objectxml.MaxParts
 // The others cease to be objects: they are deleted, with their namespaces, and their
 // children and items become this one's.
 func (o Object) Link(others ...Object) error {
+	if o.recorded() {
+		defer o.note("Link", others)()
+	}
 	if err := o.embodied(); err != nil {
 		return err
 	}
@@ -65,6 +68,9 @@ func (o Object) Link(others ...Object) error {
 // no ids it frees every child. The object keeps its root, so naming the root makes one new
 // linkset of the parts that would have stayed. The new objects have the ids of their roots, and its type.
 func (o Object) Unlink(parts ...uuid.UUID) (freed []Object, err error) {
+	if o.recorded() {
+		defer o.note("Unlink", parts)()
+	}
 	if err := o.embodied(); err != nil {
 		return nil, err
 	}

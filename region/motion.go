@@ -44,6 +44,9 @@ func CheckPosition(position mgl32.Vec3) error {
 
 // SetPosition is a quick way to set world.position. It sends no [PropertyChanged].
 func (o Object) SetPosition(position mgl32.Vec3) error {
+	if o.recorded() {
+		defer o.note("SetPosition", position)()
+	}
 	if err := cmp.Or(o.embodied(), CheckPosition(position)); err != nil {
 		return err
 	}
@@ -54,6 +57,9 @@ func (o Object) SetPosition(position mgl32.Vec3) error {
 
 // SetVelocity is a quick way to set physics.velocity. It sends no [PropertyChanged].
 func (o Object) SetVelocity(velocity mgl32.Vec3) error {
+	if o.recorded() {
+		defer o.note("SetVelocity", velocity)()
+	}
 	if err := cmp.Or(o.embodied(), inRange("velocity", -maxRate, maxRate, velocity[:]...)); err != nil || velocity == o.Velocity() {
 		return err
 	}
@@ -69,6 +75,9 @@ func (o Object) SetVelocity(velocity mgl32.Vec3) error {
 // Freeze makes the object static: not physical, not moving and off any path. It reports
 // whether that changed anything. It leaves avatars and equipped items alone, and a behaviour may move it again.
 func (o Object) Freeze() bool {
+	if o.recorded() {
+		defer o.note("Freeze")()
+	}
 	if !o.HasBody() {
 		return false
 	}

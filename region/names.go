@@ -73,6 +73,9 @@ func checkObjectName(name string, template Template) error {
 
 // Rename gives the object another unique name.
 func (o Object) Rename(name string) error {
+	if o.recorded() {
+		defer o.note("Rename", name)()
+	}
 	old := o.Name()
 	if err := o.present(); err != nil || name == old {
 		return err

@@ -87,7 +87,12 @@ func (s *Scene) KnowsNamespace(name string) bool {
 	return s.owner().bindings[name] != nil || s.region.definitions().namespaces[name] != nil
 }
 
-func (r *Region) definitions() *definitions { return r.config.Catalog.current.Load() }
+func (r *Region) definitions() *definitions {
+	if j := &r.journal; j.definitions != nil && !j.open {
+		return j.definitions
+	}
+	return r.config.Catalog.current.Load()
+}
 
 func marshalMap(convert func(any) (any, error), value any) (property.Map, error) {
 	plain, err := convert(value)

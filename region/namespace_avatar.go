@@ -173,6 +173,9 @@ func (o Object) checkAvatar() error {
 
 // Intend tells an avatar what to do, and turns it to face that way.
 func (o Object) Intend(intent Intent) error {
+	if o.recorded() {
+		defer o.note("Intend", intent)()
+	}
 	if err := cmp.Or(o.checkAvatar(), intent.check()); err != nil {
 		return err
 	}

@@ -77,6 +77,7 @@ func (o Object) reattach(specs map[string]*behaviourSpec, commits map[string]fun
 			}
 			a.stopped = true
 		case commit != nil && a != nil:
+			a.edit(o)
 			if a.state = commit(a.state); a.stopped {
 				a.stopped = false
 				o.region.timers.scheduleAll(o, a)
@@ -154,6 +155,7 @@ func (o Object) resume() {
 
 func (behavioursNamespace) leave(o Object, _ bool) {
 	for _, a := range o.attachments() {
+		a.edit(o)
 		a.stopped = true
 	}
 	o.setAttachments(nil)

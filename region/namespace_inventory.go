@@ -130,6 +130,9 @@ func (inventoryNamespace) leave(o Object, _ bool)              { o.region.holder
 // Hold puts an object in this one's inventory, or changes whether it is equipped.
 // To take it out, give it another parent.
 func (o Object) Hold(item Object, equipped bool) error {
+	if o.recorded() {
+		defer o.note("Hold", item, equipped)()
+	}
 	if err := cmp.Or(o.changeable(), item.changeable()); err != nil {
 		return err
 	}

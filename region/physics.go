@@ -80,18 +80,27 @@ func NewProbe(shape string, size, position mgl32.Vec3, rotation mgl32.Quat) (col
 
 // Ray finds the first surface between two points.
 func (s *Scene) Ray(from, to mgl32.Vec3, filter collision.Filter) (hit Hit, found bool, err error) {
+	if s.recorded() {
+		defer s.note("Ray", from, to, filter)()
+	}
 	raw, found, err := s.owner().collision.Ray(from, to, filter)
 	return s.region.hit(raw), found, s.region.physicsFault(err)
 }
 
 // Sweep finds the first thing that a shape meets as it moves in a straight line to a point.
 func (s *Scene) Sweep(probe collision.Probe, to mgl32.Vec3, filter collision.Filter) (hit Hit, found bool, err error) {
+	if s.recorded() {
+		defer s.note("Sweep", probe, to, filter)()
+	}
 	raw, found, err := s.owner().collision.Sweep(probe, to, filter)
 	return s.region.hit(raw), found, s.region.physicsFault(err)
 }
 
 // Overlap finds each object, and the terrain, that a shape overlaps.
 func (s *Scene) Overlap(probe collision.Probe, filter collision.Filter) (hits []Hit, err error) {
+	if s.recorded() {
+		defer s.note("Overlap", probe, filter)()
+	}
 	all, err := s.owner().collision.Overlap(probe, filter, nil)
 	for _, raw := range all {
 		hits = append(hits, s.region.hit(raw))
@@ -123,6 +132,9 @@ func (r *Region) physicsFault(err error) error {
 // Push gives a body or an avatar an impulse at its centre of mass, and a body an angular one.
 // For a force that lasts one beat, pass the force times the beat's period.
 func (o Object) Push(linear, angular mgl32.Vec3) error {
+	if o.recorded() {
+		defer o.note("Push", linear, angular)()
+	}
 	if err := o.embodied(); err != nil {
 		return err
 	}
@@ -132,6 +144,9 @@ func (o Object) Push(linear, angular mgl32.Vec3) error {
 
 // PushAt is Push for a blow at a point of the region.
 func (o Object) PushAt(impulse, point mgl32.Vec3) error {
+	if o.recorded() {
+		defer o.note("PushAt", impulse, point)()
+	}
 	if err := o.embodied(); err != nil {
 		return err
 	}
@@ -141,6 +156,9 @@ func (o Object) PushAt(impulse, point mgl32.Vec3) error {
 
 // Mass weighs the object from its shapes.
 func (o Object) Mass() (collision.MassProperties, error) {
+	if o.recorded() {
+		defer o.note("Mass")()
+	}
 	if err := o.embodied(); err != nil {
 		return collision.MassProperties{}, err
 	}

@@ -47,6 +47,9 @@ func (o Object) Values(namespaces ...string) (all Values, err error) {
 // Set changes properties, all or none, and returns what they were; nil where there was
 // none. The object joins any namespace that it is not yet in.
 func (o Object) Set(values Values) (previous Values, err error) {
+	if o.recorded() {
+		defer o.note("Set", values)()
+	}
 	values, change, err := o.admit(values)
 	if err != nil {
 		return nil, err

@@ -20,6 +20,7 @@ import (
 
 	"github.com/heartland-sim/heartland/ecs"
 	"github.com/heartland-sim/heartland/formats/linkset"
+	"github.com/heartland-sim/heartland/region/internal/imprint"
 	"github.com/heartland-sim/heartland/systems"
 	"github.com/heartland-sim/heartland/systems/collision"
 	"github.com/heartland-sim/heartland/systems/component"
@@ -30,6 +31,7 @@ import (
 
 // Region simulates one piece of land.
 type Region struct {
+	_      imprint.Handle
 	config Config
 	period time.Duration
 	scene  Scene
@@ -37,6 +39,7 @@ type Region struct {
 	// clock is simulated time.
 	clock  time.Duration
 	starts uint64
+	source rand.PCG
 	random *rand.Rand
 	// chatter limits the log lines that could come for every object.
 	chatter *rate.Limiter
@@ -79,6 +82,8 @@ type Region struct {
 	saver     saver
 	loads     map[ecs.Entity]*load
 	accessors accessorPool
+	// importing is the import whose objects are on their way in.
+	importing *adoption
 	// parked holds the unloaded objects of a region that has no store, by key.
 	parked map[int64]*linkset.Linkset
 
@@ -205,7 +210,7 @@ func (r *Region) Edit(edit func(*Scene) error) error {
 	r.scene.open()
 	defer r.scene.close()
 	defer r.saver.commitForReaders(r)
-	defer r.applyChanges()
+	defer r.endCommand()
 	return edit(&r.scene)
 }
 
@@ -217,6 +222,7 @@ func (r *Region) Close() error { return r.closing() }
 
 func (r *Region) close() (err error) {
 	r.commands.close()
+	r.journal.close(r)
 	defer r.flight.close()
 	if r.saver.db != nil {
 		err = r.Edit(func(*Scene) error { return r.saver.close(r) })

@@ -34,6 +34,9 @@ func (o Object) Relationships() []Relationship {
 
 // Relate ties two objects, loaded or not, if they are not so tied already.
 func (o Object) Relate(kind string, other Object) error {
+	if o.recorded() {
+		defer o.note("Relate", kind, other)()
+	}
 	if err := cmp.Or(o.sameRegion(other), o.present(), other.present(), property.At("kind", checkName("relationship", kind))); err != nil {
 		return err
 	}
@@ -51,6 +54,9 @@ func (o Object) Relate(kind string, other Object) error {
 
 // Unrelate ends a relationship.
 func (o Object) Unrelate(kind string, other Object) error {
+	if o.recorded() {
+		defer o.note("Unrelate", kind, other)()
+	}
 	if err := o.present(); err != nil {
 		return err
 	}

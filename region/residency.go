@@ -16,6 +16,9 @@ import (
 // deleted instead, with its own descendants. It is refused while an [Accessor] holds one of
 // them, or one has a value that cannot be saved.
 func (o Object) Unload() error {
+	if o.recorded() {
+		defer o.note("Unload")()
+	}
 	if !o.Loaded() {
 		return o.present()
 	}
@@ -76,7 +79,7 @@ func (o Object) checkCanLeave(kept func(Object) bool) error {
 
 func (o Object) checkIdle() error {
 	switch r := o.region; {
-	case r.accessors.holds(o.entity):
+	case observed(r, r.accessors.holds(o.entity)):
 		return failure(ErrConflict, "an accessor holds %s", o)
 	case r.loads[o.entity] != nil || !o.live():
 		return failure(ErrConflict, "%s is being created, loaded or deleted", o)
@@ -166,6 +169,9 @@ func (o Object) startLoad() *load {
 	if running := r.loads[o.entity]; running != nil {
 		return running
 	}
+	if o.recorded() {
+		defer o.note("Load")()
+	}
 	for parent := o.Parent(); !parent.IsZero() && !parent.Loaded(); parent = o.Parent() {
 		o = parent
 	}
@@ -174,17 +180,14 @@ func (o Object) startLoad() *load {
 	for _, member := range family {
 		r.loads[member.entity] = running
 	}
+	if r.journal.replaying { // the recording has what was read
+		return running
+	}
 	read := r.readUnloaded(family)
 	r.background(func() func() {
 		objects, err := read(context.Background())
 		return func() {
-			for _, member := range family {
-				delete(r.loads, member.entity)
-			}
-			if running.err = err; err == nil {
-				running.err = r.finishLoad(family, objects)
-			}
-			if running.err != nil {
+			if running.err = cmp.Or(err, (inputs{r}).EndLoad(family, objects, err == nil)); running.err != nil {
 				r.warn("an object could not be loaded", "object", o.id, "error", running.err)
 			}
 			close(running.done)
@@ -212,6 +215,20 @@ func (r *Region) readUnloaded(objects []Object) func(context.Context) ([]store.O
 		objects, err := db.Read(keys)
 		return objects, storeFault(err)
 	}
+}
+
+// EndLoad takes what was read for a family.
+func (in inputs) EndLoad(family []Object, objects []store.Object, read bool) error {
+	if in.recorded() {
+		defer in.note("EndLoad", family, objects, read)()
+	}
+	for _, member := range family {
+		delete(in.region.loads, member.entity)
+	}
+	if !read {
+		return nil
+	}
+	return in.region.finishLoad(family, objects)
 }
 
 func (r *Region) finishLoad(family []Object, objects []store.Object) error {

@@ -305,6 +305,9 @@ func (o Object) Save() error {
 // SetPersistent has the object and its items saved, or removes them from the store and leaves
 // them loaded. It refuses an item, which is as persistent as its holder.
 func (o Object) SetPersistent(persistent bool) error {
+	if o.recorded() {
+		defer o.note("SetPersistent", persistent)()
+	}
 	if err := o.changeable(); err != nil {
 		return err
 	}

@@ -8,12 +8,14 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/heartland-sim/heartland/ecs"
+	"github.com/heartland-sim/heartland/region/internal/imprint"
 	"github.com/heartland-sim/heartland/systems/component"
 )
 
 // Scene is the owner's access to a region. It is valid only inside the command, listener
 // or edit that was given it.
 type Scene struct {
+	_      imprint.Handle
 	region *Region
 	depth  int
 }
@@ -35,7 +37,12 @@ func (s *Scene) Region() *Region { return s.region }
 func (s *Scene) Tables() *component.Tables { return s.owner().tables }
 
 // Changes queues structural changes until the end of the command or phase.
-func (s *Scene) Changes() *ecs.Buffer { return s.owner().tick.Changes }
+func (s *Scene) Changes() *ecs.Buffer {
+	if s.recorded() {
+		s.region.journal.warn(unrecordedStructure)
+	}
+	return s.owner().tick.Changes
+}
 
 // Tick is the number of the current or last beat, from 1.
 func (s *Scene) Tick() uint64 { return s.owner().tick.Number }

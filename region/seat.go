@@ -18,7 +18,12 @@ const sitLift = 0.4
 
 // Sit seats an avatar on the first free sit target of an object, in link order, or on top of
 // the root of one that has none. It rides along until it stands or the seat leaves the world.
-func (o Object) Sit(seat Object) error { return o.sit(seat, uuid.Nil) }
+func (o Object) Sit(seat Object) error {
+	if o.recorded() {
+		defer o.note("Sit", seat)()
+	}
+	return o.sit(seat, uuid.Nil)
+}
 
 func (o Object) sit(seat Object, onlyPart uuid.UUID) error {
 	if err := cmp.Or(o.checkAvatar(), o.sameRegion(seat)); err != nil {
@@ -68,6 +73,9 @@ func sitTargets(l *linkset.Linkset, sitterHeight float32) (targets []sitTarget) 
 
 // Stand gets an avatar up from its seat, upright and a little above where it sat.
 func (o Object) Stand() error {
+	if o.recorded() {
+		defer o.note("Stand")()
+	}
 	if err := o.checkAvatar(); err != nil {
 		return err
 	}

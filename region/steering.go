@@ -16,6 +16,9 @@ const maxSpeed = 100
 // Steer sends the object towards a point, at no more than a speed and arriving no sooner
 // than a time. A body or a walking avatar is steered along the ground and left to gravity.
 func (o Object) Steer(target mgl32.Vec3, speed float32, soonest time.Duration) error {
+	if o.recorded() {
+		defer o.note("Steer", target, speed, soonest)()
+	}
 	if err := cmp.Or(o.embodied(), CheckPosition(target), inRange("speed", 0, maxRate, speed)); err != nil {
 		return err
 	}

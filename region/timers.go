@@ -28,8 +28,8 @@ func (s Self) Every(name string, interval time.Duration) {
 
 // Cancel stops a timer, if there is one of that name.
 func (s Self) Cancel(name string) {
+	s.attachment.edit(s.Object)
 	s.attachment.timers = slices.DeleteFunc(s.attachment.timers, func(t timer) bool { return t.Name == name })
-	s.region.behaviours.Mut(s.entity)
 }
 
 func (s Self) startTimer(name string, delay, every time.Duration) {
@@ -73,6 +73,7 @@ func (q *timerQueue) anySaved(r *Region) bool {
 
 func (q *timerQueue) scheduleAll(o Object, a *attachment) {
 	for i := 0; i < len(a.timers) && a.spec != nil; i++ {
+		a.edit(o)
 		q.schedule(o, a, &a.timers[i])
 	}
 }
@@ -85,7 +86,20 @@ func (q *timerQueue) schedule(o Object, a *attachment, t *timer) {
 	}
 	q.serial++
 	t.serial = q.serial
-	q.entries = append(q.entries, timerEntry{t.Due, t.serial, o.entity, a})
+	q.push(timerEntry{t.Due, t.serial, o.entity, a})
+}
+
+// requeue adds the restored timers that are later than a serial.
+func (q *timerQueue) requeue(e ecs.Entity, a *attachment, after uint64) {
+	for _, t := range a.timers {
+		if t.serial > after {
+			q.push(timerEntry{t.Due, t.serial, e, a})
+		}
+	}
+}
+
+func (q *timerQueue) push(entry timerEntry) {
+	q.entries = append(q.entries, entry)
 	for at := len(q.entries) - 1; at > 0 && q.entries[at].compare(q.entries[(at-1)/2]) < 0; at = (at - 1) / 2 {
 		q.entries[at], q.entries[(at-1)/2] = q.entries[(at-1)/2], q.entries[at]
 	}
@@ -114,6 +128,7 @@ func (r *Region) runTimers() (fired int) {
 		if at < 0 || o.IsZero() {
 			continue
 		}
+		a.edit(o)
 		name := a.timers[at].Name
 		if t := &a.timers[at]; t.Every > 0 {
 			// Runs that were missed, as while unloaded, are not made up.
@@ -122,7 +137,6 @@ func (r *Region) runTimers() (fired int) {
 		} else {
 			a.timers = slices.Delete(a.timers, at, at+1)
 		}
-		r.behaviours.Mut(o.entity)
 		a.call(o, hookTimer, argument{name: name})
 		fired++
 	}

@@ -23,6 +23,9 @@ type Departure struct {
 // Depart takes the object and its descendants, all of which must be loaded, out of the
 // region. They are told as if unloaded, and their relationships with those who stay end.
 func (o Object) Depart() (*Departure, error) {
+	if o.recorded() {
+		defer o.note("Depart")()
+	}
 	everyone := func(Object) bool { return true }
 	if err := cmp.Or(o.usable(), o.checkCanLeave(everyone)); err != nil {
 		return nil, err
@@ -60,6 +63,9 @@ func (o Object) Depart() (*Departure, error) {
 
 // Arrive brings departed objects into the region, with the first at a position unless that is nil.
 func (s *Scene) Arrive(d *Departure, position *mgl32.Vec3) (Object, error) {
+	if s.recorded() {
+		defer s.note("Arrive", d, position)()
+	}
 	r := s.owner()
 	if position != nil {
 		if err := CheckPosition(*position); err != nil {
@@ -111,6 +117,9 @@ func (s *Scene) Forget(d *Departure) {
 // Discard removes the object and its descendants with no hooks or events. It is for the
 // copy that a crash left behind of an object that had arrived elsewhere.
 func (o Object) Discard() {
+	if o.recorded() {
+		defer o.note("Discard")()
+	}
 	if !o.Exists() {
 		return
 	}

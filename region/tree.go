@@ -42,6 +42,9 @@ func (o Object) Family() []Object {
 // SetParent makes the object a child of another, or with the zero Object, of the region.
 // A child is deleted and unloaded with its parent, and does not move with it. An item stops being one.
 func (o Object) SetParent(parent Object) error {
+	if o.recorded() {
+		defer o.note("SetParent", parent)()
+	}
 	if err := o.changeable(); err != nil {
 		return err
 	}

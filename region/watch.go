@@ -53,7 +53,7 @@ func (s *Scene) Watch(objects []Object, namespaces []string, listener func(Updat
 	stop := sink.add(listener)
 	for _, o := range objects {
 		added := &watch{object: o, namespaces: namespaces, sink: sink}
-		if added.compare(r); r.watched.Add(o.entity) {
+		if added.compare(r); (inputs{r}).SetWatched(o.entity, true) {
 			w.byEntity[o.entity] = append(w.byEntity[o.entity], added)
 		}
 	}
@@ -63,10 +63,19 @@ func (s *Scene) Watch(objects []Object, namespaces []string, listener func(Updat
 			w.byEntity[o.entity] = slices.DeleteFunc(slices.Clone(w.byEntity[o.entity]), func(other *watch) bool { return other.sink == sink })
 			if len(w.byEntity[o.entity]) == 0 {
 				delete(w.byEntity, o.entity)
-				r.watched.Remove(o.entity)
+				inputs{r}.SetWatched(o.entity, false)
 			}
 		}
 	}
+}
+
+// SetWatched moves an object's row, and reports whether the object exists.
+func (in inputs) SetWatched(e ecs.Entity, watched bool) bool {
+	if in.recorded() {
+		defer in.note("SetWatched", e, watched)()
+	}
+	setTag(in.region.watched, e, watched)
+	return in.region.tables.World.Alive(e)
 }
 
 func (w *watches) touch(o Object) {

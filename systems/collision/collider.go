@@ -40,7 +40,7 @@ type collider struct {
 	// stance is set for an avatar.
 	stance *stance
 	parts  []part
-	single [1]part
+	single [1]part `imprint:"-"`
 
 	root     vec.V3
 	rotation vec.Quat
@@ -112,7 +112,7 @@ func (p *colliders) refill(class int) {
 
 func (p *colliders) release(owner *proxy) {
 	if c := owner.collider; c != nil {
-		class := bits.Len(uint(cap(c.parts) - 1))
+		class := bits.Len(uint(max(cap(c.parts), 1) - 1))
 		p.free[class], owner.collider = append(p.free[class], c), nil
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/heartland-sim/heartland/ecs"
+	"github.com/heartland-sim/heartland/systems/component"
 	"github.com/heartland-sim/heartland/systems/internal/bvh"
 	"github.com/heartland-sim/heartland/systems/internal/vec"
 )
@@ -28,26 +29,41 @@ type finder struct {
 
 func (s *System) dropIdleFinders() {
 	for i := range s.finders {
-		if f := &s.finders[i]; f.changes != nil && s.ticks-f.usedAt > finderTicks {
-			f.changes.Close()
-			*f = finder{filter: f.filter}
+		if f := &s.finders[i]; s.ticks-f.usedAt > finderTicks {
+			f.drop()
 		}
+	}
+}
+
+func (f *finder) drop() {
+	if f.changes != nil {
+		f.changes.Close()
+		*f = finder{filter: f.filter}
+	}
+}
+
+func (f *finder) start(t *component.Tables, solid bool) {
+	if f.filter == nil {
+		kind := ecs.Without
+		if solid {
+			kind = ecs.With
+		}
+		f.filter = ecs.NewFilter(t.World, placed(t), kind(t.Solid))
+	}
+	if f.changes == nil {
+		f.changes = ecs.NewTracker(f.filter, t.Position, t.Rotation, t.Bounds, t.Avatar)
 	}
 }
 
 // updatedFinder returns the finder of what is solid, or of what is not.
 func (s *System) updatedFinder(solid bool) *finder {
 	t := s.tables
-	f, kind := &s.finders[0], ecs.With
+	f := &s.finders[0]
 	if !solid {
-		f, kind = &s.finders[1], ecs.Without
+		f = &s.finders[1]
 	}
-	if f.filter == nil {
-		f.filter = ecs.NewFilter(t.World, placed(t), kind(t.Solid))
-	}
-	if f.usedAt = s.ticks; f.changes == nil {
-		f.changes = ecs.NewTracker(f.filter, t.Position, t.Rotation, t.Bounds, t.Avatar)
-	}
+	f.start(t, solid)
+	f.usedAt = s.ticks
 	for _, e := range f.changes.Drain() {
 		id := int32(e.Index())
 		if missing := int(id) + 1 - len(f.entities); missing > 0 {

@@ -30,7 +30,7 @@ type library struct {
 }
 
 type libraryEntry struct {
-	geometry *Geometry
+	geometry *Geometry `imprint:"shared"`
 	asked    bool
 }
 

@@ -120,3 +120,12 @@ func (s *System) note(e ecs.Entity, aspects Aspects) {
 		change.Aspects |= aspects
 	}
 }
+
+// Remember passes pointers to all that it keeps outside the tables, between ticks, to a
+// function that saves or restores them.
+func (s *System) Remember(visit func(pointers ...any)) {
+	visit(&s.changes, &s.present, &s.listed, &s.reckoner.step)
+	s.presence.Remember(visit)
+	s.reshaped.Remember(visit)
+	s.shifted.Remember(visit)
+}

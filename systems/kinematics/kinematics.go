@@ -99,3 +99,10 @@ func (s *System) move(lane, _ int) {
 func Advance(values, rates []mgl32.Vec3, seconds float32) {
 	simd.AddScaled(vec.View(values), vec.View(rates), seconds)
 }
+
+// Remember passes pointers to all that it keeps outside the tables, between ticks, to a
+// function that saves or restores them.
+func (s *System) Remember(visit func(pointers ...any)) {
+	visit(&s.step)
+	s.respun.Remember(visit)
+}

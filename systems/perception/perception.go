@@ -115,3 +115,11 @@ func (s *System) Near(low, high mgl32.Vec3, found []ecs.Entity) []ecs.Entity {
 	}
 	return found
 }
+
+// Remember passes pointers to all that it keeps outside the tables, between ticks, to a
+// function that saves or restores them.
+func (s *System) Remember(visit func(pointers ...any)) {
+	visit(&s.roster, s.objects, s.eyes, &s.pass)
+	s.edited.Remember(visit)
+	s.shifted.Remember(visit)
+}

@@ -36,8 +36,8 @@ type Solid struct {
 	Kind Kind
 	// Loose says that the solid is a body's, so that no neighbour need lie flush with it.
 	Loose bool
-	Hull  *Hull // of a Convex
-	Mesh  *Mesh // of a Surface
+	Hull  *Hull `imprint:"shared"` // of a Convex
+	Mesh  *Mesh `imprint:"shared"` // of a Surface
 }
 
 // Upright is the identity, as Axes.
