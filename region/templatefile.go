@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/heartland-sim/heartland/formats/property"
-	"github.com/heartland-sim/heartland/region/internal/tomlfile"
+	"github.com/heartland-sim/heartland/internal/tomlfile"
 )
 
 // MaxTemplateFileSize is in bytes.

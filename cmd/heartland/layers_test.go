@@ -13,7 +13,7 @@ import (
 const module = "github.com/heartland-sim/heartland/"
 
 // layers may import only those after them. The examples are in docs.
-var layers = []string{"docs", "cmd", "benchmarks", "host", "region", "systems", "formats", "ecs"}
+var layers = []string{"docs", "cmd", "benchmarks", "host", "region", "systems", "formats", "internal", "ecs"}
 
 // strangers is what each layer must not know, by the start of an import path. Tests may.
 var strangers = map[string][]string{

@@ -19,17 +19,9 @@ import (
 // Parse returns a document and the line of each key, by its path, as in "a.b[0].c".
 // An error starts with its line number and a colon.
 func Parse(content []byte, limit int) (document map[string]any, lines map[string]int, err error) {
-	if len(content) > limit {
-		return nil, nil, fmt.Errorf("1: the file is larger than %d bytes", limit)
+	if content, err = Clean(content, limit); err != nil {
+		return nil, nil, err
 	}
-	// A byte-order mark picks UTF-16; without one the bytes pass as they are.
-	if content, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), content); err != nil {
-		return nil, nil, fmt.Errorf("1: %w", err)
-	}
-	if !bytes.Contains(content, []byte("\n")) {
-		content = bytes.ReplaceAll(content, []byte("\r"), []byte("\n"))
-	}
-	content = bytes.ReplaceAll(bytes.TrimRight(content, "\x1a"), []byte("\r\n"), []byte("\n"))
 	if err := toml.Unmarshal(content, &document); err != nil {
 		line, key := 1, ""
 		if fault := new(toml.DecodeError); errors.As(err, &fault) {
@@ -41,6 +33,21 @@ func Parse(content []byte, limit int) (document map[string]any, lines map[string
 		return nil, nil, fmt.Errorf("%d: %s%s, in %.80q", line, key, strings.TrimPrefix(err.Error(), "toml: "), bytes.TrimSpace(text[min(line, len(text))-1]))
 	}
 	return document, linesOf(content), nil
+}
+
+// Clean gives text without a byte-order mark, with \n for its line ends. Its errors are as those of Parse.
+func Clean(content []byte, limit int) (_ []byte, err error) {
+	if len(content) > limit {
+		return nil, fmt.Errorf("1: the file is larger than %d bytes", limit)
+	}
+	// A byte-order mark picks UTF-16; without one the bytes pass as they are.
+	if content, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), content); err != nil {
+		return nil, fmt.Errorf("1: %w", err)
+	}
+	if !bytes.Contains(content, []byte("\n")) {
+		content = bytes.ReplaceAll(content, []byte("\r"), []byte("\n"))
+	}
+	return bytes.ReplaceAll(bytes.TrimRight(content, "\x1a"), []byte("\r\n"), []byte("\n")), nil
 }
 
 type indexer struct {
