@@ -19,6 +19,9 @@ type Beat struct {
 	// Dilation is simulated time over wall time for the last second's worth of beats:
 	// 1 when the region keeps up, 0.5 at half speed.
 	Dilation float64
+	// Shedding is 0 while the region has time to spare. At 1 its viewers get distant updates
+	// half as often, and at 2 a quarter as often.
+	Shedding int
 	// Systems is in run order.
 	Systems []SystemReport
 	Counts

@@ -60,6 +60,8 @@ type Config struct {
 	SaveInterval time.Duration
 	// Setup runs before stored objects are loaded, to add listeners and systems.
 	Setup func(*Scene) error
+	// NoProfile leaves the flight recorder empty, which is for measuring what it costs.
+	NoProfile bool
 	// Logger is slog's default if unset.
 	Logger *slog.Logger
 }

@@ -3,6 +3,7 @@ package region
 import (
 	"context"
 	"math"
+	"runtime/pprof"
 	"time"
 )
 
@@ -20,6 +21,7 @@ func (r *Region) Run(ctx context.Context, options RunOptions) {
 	alarm := time.NewTimer(0)
 	defer alarm.Stop()
 	r.repeatable = options.Ticks > 0
+	defer pprof.SetGoroutineLabels(ctx)
 	due := time.Now()
 	for done := uint64(0); options.Ticks == 0 || done < options.Ticks; done++ {
 		if options.Fast {
@@ -42,6 +44,7 @@ func (r *Region) Run(ctx context.Context, options RunOptions) {
 // effect on its result. Only the owner may call it. The report lasts until the next beat.
 func (r *Region) Step() *Beat {
 	r.repeatable = true
+	defer pprof.SetGoroutineLabels(context.Background())
 	r.runBeat(0, false)
 	return &r.beat
 }
@@ -77,10 +80,13 @@ func (r *Region) idleUntil(ctx context.Context, alarm *time.Timer, due time.Time
 		case <-alarm.C:
 			return
 		case command := <-arrivals:
+			r.flight.beginEarly(true)
 			r.runEarly(command)
 		case <-results:
+			r.flight.beginEarly(true)
 			r.collectEarly()
 		}
+		r.flight.rest()
 	}
 }
 
@@ -90,12 +96,15 @@ func (r *Region) idleWhilePaused(ctx context.Context) {
 		case <-ctx.Done():
 		case <-r.resumed:
 		case command := <-r.commands.queue:
+			r.flight.beginEarly(false)
 			r.runEarly(command)
 		case <-r.jobs.finished:
+			r.flight.beginEarly(false)
 			r.collectEarly()
 		}
 		r.commands.spent, r.commands.count = 0, 0
 		_ = r.Edit(func(*Scene) error { r.saver.flush(r, false); return nil }) // no beat will
+		r.flight.rest()
 	}
 }
 
@@ -107,6 +116,10 @@ func (r *Region) runBeat(lateness time.Duration, budgeted bool) time.Duration {
 	if r.repeatable {
 		r.jobs.wait()
 	}
+	r.tick.Workers.Begin()
+	defer r.tick.Workers.End()
+	r.flight.beginEarly(false)
+	defer r.flight.rest()
 	r.journal.beginBeat(r)
 	r.tick.Number++
 	r.clock += time.Duration(math.Ceil(float64(time.Second) / r.config.Hz)) // up, so that no timer is a beat late
@@ -114,8 +127,9 @@ func (r *Region) runBeat(lateness time.Duration, budgeted bool) time.Duration {
 	beat := &r.beat
 	*beat = Beat{Tick: r.tick.Number, Systems: beat.Systems[:0]}
 
-	start, early := time.Now(), r.commands.spent
+	start, early := r.flight.beginBeat(), r.commands.spent
 	for _, p := range r.phases {
+		r.flight.beginSystem(p.label, beat.Duration)
 		entities := p.system.Run(&r.tick)
 		r.applyChanges()
 		elapsed := time.Since(start)
@@ -123,6 +137,7 @@ func (r *Region) runBeat(lateness time.Duration, budgeted bool) time.Duration {
 		if p.name == PhaseCommands {
 			report.Duration += early
 		}
+		r.flight.endSystem(report, elapsed)
 		beat.Systems, beat.Duration = append(beat.Systems, report), elapsed
 	}
 	taken := max(lateness+beat.Duration, r.period)
@@ -130,6 +145,11 @@ func (r *Region) runBeat(lateness time.Duration, budgeted bool) time.Duration {
 	beat.Overrun = taken > r.period
 	beat.Dilation = r.dilation.record(r.period, taken)
 	beat.Counts = r.census.count()
+	if budgeted {
+		r.flight.overload.record(r.period, beat.Duration+max(lateness, 0))
+	}
+	beat.Shedding = r.flight.shedding()
+	r.flight.endBeat(r, max(lateness, 0), early)
 	r.onBeat.tell(r, beat)
 	r.journal.endBeat(r)
 	r.saver.commitForReaders(r)

@@ -23,8 +23,12 @@ const (
 )
 
 type phase struct {
-	name   string
+	*label
 	system systems.System
+}
+
+func (r *Region) newPhase(name string, system systems.System) phase {
+	return phase{newLabel(r.config.Name, name), system}
 }
 
 type systemFunc func() (entities int)
@@ -40,14 +44,15 @@ func (r *Region) schedule() {
 	r.perception = perception.New(r.tables, max(c.SizeX, c.SizeY))
 	r.dirty = dirty.New(r.tables)
 	r.phases = []phase{
-		{PhaseCommands, systemFunc(r.runCommands)},
-		{PhaseBehaviours, systemFunc(r.runBehaviours)},
-		{PhaseKinematics, systemFunc(r.move)},
-		{PhaseCollision, systemFunc(r.collide)},
-		{PhasePerception, systemFunc(r.perceive)},
-		{PhaseDirty, r.dirty},
-		{PhasePublish, systemFunc(r.publish)},
+		r.newPhase(PhaseCommands, systemFunc(r.runCommands)),
+		r.newPhase(PhaseBehaviours, systemFunc(r.runBehaviours)),
+		r.newPhase(PhaseKinematics, systemFunc(r.move)),
+		r.newPhase(PhaseCollision, systemFunc(r.collide)),
+		r.newPhase(PhasePerception, systemFunc(r.perceive)),
+		r.newPhase(PhaseDirty, r.dirty),
+		r.newPhase(PhasePublish, systemFunc(r.publish)),
 	}
+	r.flight.init(r)
 }
 
 func (r *Region) runBehaviours() int {
@@ -109,12 +114,20 @@ func (g *guardedSystem) Run(tick *systems.Tick) (entities int) {
 // AddSystemBefore runs a system in every beat from the next on, just before the named
 // phase or system. Its own name, which must be new, labels its metrics.
 func (s *Scene) AddSystemBefore(next, name string, system systems.System) error {
-	return s.owner().addSystem(next, 0, phase{name, system})
+	return s.owner().addSystem(next, 0, s.region.newPhase(name, system))
 }
 
 // AddSystemAfter is [Scene.AddSystemBefore] for just after the named phase or system.
 func (s *Scene) AddSystemAfter(previous, name string, system systems.System) error {
-	return s.owner().addSystem(previous, 1, phase{name, system})
+	return s.owner().addSystem(previous, 1, s.region.newPhase(name, system))
+}
+
+// Systems names the phases and the added systems, in run order.
+func (s *Scene) Systems() (names []string) {
+	for _, p := range s.owner().phases {
+		names = append(names, p.name)
+	}
+	return names
 }
 
 func (r *Region) addSystem(neighbour string, offset int, added phase) error {

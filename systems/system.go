@@ -15,6 +15,17 @@ type Tick struct {
 	Workers *Workers
 	// Changes queues structural changes. They are applied when the system returns.
 	Changes *ecs.Buffer
+	// Timer is told of each lap. It may be nil.
+	Timer func(stage string)
+}
+
+// Lap ends a stage of a system's work: the profile gives it the time since the system began,
+// or since its last lap. A stage may come many times in a beat. Use a few fixed names, and do
+// not call it from a job of the workers.
+func (t *Tick) Lap(stage string) {
+	if t.Timer != nil {
+		t.Timer(stage)
+	}
 }
 
 // System is one phase of the heartbeat.

@@ -20,6 +20,9 @@ const (
 type Workers struct {
 	count int
 	job   func(task, worker int)
+	// processors is the process's, as of the last Begin.
+	processors  atomic.Int32
+	join, leave func(worker int)
 
 	// claims packs the job's task count (high half) with the next unclaimed
 	// task, so that a late helper can never claim a task of a finished job.
@@ -48,6 +51,10 @@ func NewWorkers(count int) *Workers {
 // Count is the number of workers, the caller included.
 func (w *Workers) Count() int { return w.count }
 
+// Observe has each helper call join before its first task of a job and leave after its last,
+// while the caller of Each waits.
+func (w *Workers) Observe(join, leave func(worker int)) { w.join, w.leave = join, leave }
+
 // Each calls job once for every task in [0, tasks) and returns when all are
 // done. Which worker, in [0, Count), gets a task differs from run to run: use
 // worker to pick scratch space and task to place results. Keep job in a field,
@@ -62,7 +69,7 @@ func (w *Workers) Each(tasks int, job func(task, worker int)) {
 	w.job = job
 	w.done.Store(0)
 	w.claims.Store(uint64(tasks) << 32)
-	for range min(int(w.parked.Load()), tasks-1) {
+	for range min(int(w.parked.Load()), tasks-1, w.vacancies()) {
 		select {
 		case w.wake <- struct{}{}:
 		default:
@@ -94,7 +101,7 @@ func (w *Workers) help(worker int) {
 			continue
 		}
 		w.parked.Add(1)
-		if !unclaimed(w.claims.Load()) {
+		if !unclaimed(w.claims.Load()) || w.vacancies() <= 0 {
 			<-w.wake
 		}
 		w.parked.Add(-1)
@@ -102,22 +109,40 @@ func (w *Workers) help(worker int) {
 }
 
 func (w *Workers) awaitTasks() bool {
+	if w.vacancies() < 0 {
+		return false
+	}
 	for polls := 1; polls <= idlePolls; polls++ {
 		if unclaimed(w.claims.Load()) {
 			return true
 		}
 		if polls%pollsPerYield == 0 {
-			runtime.Gosched()
+			if runtime.Gosched(); w.vacancies() < 0 {
+				break
+			}
 		}
 	}
 	return false
 }
 
 func (w *Workers) work(worker int) {
+	// The job cannot end before done has this worker's tasks, so all of them are of one job.
+	tasks, observed := int64(0), false
 	for claims := w.claims.Load(); unclaimed(claims); claims = w.claims.Load() {
-		if w.claims.CompareAndSwap(claims, claims+1) {
-			w.runTask(int(uint32(claims)), worker)
+		if !w.claims.CompareAndSwap(claims, claims+1) {
+			continue
 		}
+		if tasks++; tasks == 1 && worker > 0 && w.join != nil {
+			observed = true
+			w.join(worker)
+		}
+		w.runTask(int(uint32(claims)), worker)
+	}
+	if observed {
+		w.leave(worker)
+	}
+	if tasks > 0 {
+		w.done.Add(tasks)
 	}
 }
 
@@ -127,7 +152,6 @@ func (w *Workers) runTask(task, worker int) {
 			failure := fmt.Sprintf("%v\n\nin worker %d: %s", cause, worker, debug.Stack())
 			w.failure.CompareAndSwap(nil, &failure)
 		}
-		w.done.Add(1)
 	}()
 	w.job(task, worker)
 }

@@ -135,6 +135,7 @@ func (s *System) Run(tick *systems.Tick) int {
 	s.wakeDisturbed()
 	s.gatherAvatars()
 	s.gatherBodies()
+	tick.Lap(StageIndex)
 	if len(s.bodies) > 0 && s.seconds > 0 {
 		for n := range steps {
 			s.stepsLeft = steps - n
@@ -143,9 +144,12 @@ func (s *System) Run(tick *systems.Tick) int {
 		s.countContacts()
 		s.sleepIslands()
 		s.storeBodies()
+		tick.Lap(StageIntegrate)
 	}
 	if s.seconds > 0 {
-		s.moveAvatars()
+		if s.moveAvatars(); len(s.crowd.avatars) > 0 {
+			tick.Lap(StageAvatars)
+		}
 		s.reportEvents()
 	}
 	s.evictColliders()
@@ -170,11 +174,15 @@ func (s *System) advance(n int) {
 	s.eachChunk(s.jobs.begin)
 	s.updatePairs()
 	s.wakeTouched()
+	s.tick.Lap(StageBroad)
 	s.eachChunk(s.jobs.findContacts)
 	s.holdBodies()
+	s.tick.Lap(StageNarrow)
 	s.solver.Solve(s.contacts[s.step&1][:len(s.chunks)], s.seconds, s.tick.Workers)
+	s.tick.Lap(StageSolver)
 	s.eachChunk(s.jobs.integrate)
 	s.catchTunnellers()
+	s.tick.Lap(StageIntegrate)
 }
 
 func (s *System) eachChunk(job func(chunk, worker int)) { s.each(len(s.chunks), job) }

@@ -1,65 +1,86 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/heartland-sim/heartland/host/internal/hosting"
 	"github.com/heartland-sim/heartland/host/internal/terminal"
 	"github.com/heartland-sim/heartland/region"
+	"github.com/heartland-sim/heartland/region/profile"
 )
 
-// meters follows the beats of a run's regions, for its status line and its summary.
+// mostStatusLines is how many regions, the busiest, have their status logged.
+const mostStatusLines = 16
+
+// meters reads the flight recorders of a run's regions, for its status line and its summary.
 type meters struct {
-	interval time.Duration
-	updates  chan status
-	stop     func()
+	stop func()
 
-	mutex  sync.Mutex
-	totals map[*region.Region]*totals
+	mutex   sync.Mutex
+	regions map[*region.Region]*meter
 }
 
-// status covers a region's beats since the last one was shown.
+// meter is where a region's last status ended.
+type meter struct {
+	// first is when its first beat ended, which is where its first status begins.
+	first atomic.Pointer[reading]
+	last  *reading
+}
+
+type reading struct {
+	profile.Totals
+	at time.Time
+}
+
+func readTotals(r *region.Region) *reading { return &reading{r.Profile().Totals(), time.Now()} }
+
+// status covers a region's beats between two readings.
 type status struct {
-	region.Counts
-	name            string
-	tick            uint64
-	beats, overruns int
-	busy, wall      time.Duration
-	dilation        float64
+	name     string
+	from, to *reading
 }
+
+func (s status) beats() float64      { return float64(s.to.Ticks.Count - s.from.Ticks.Count) }
+func (s status) busy() time.Duration { return s.to.Ticks.Sum - s.from.Ticks.Sum }
 
 func (s status) String() string {
+	last := s.to.Last
 	return fmt.Sprintf("%+q: tick %d, %.1f Hz, %.2f ms, dilation %.2f, %d overruns, %d linksets, %d parts, %d awake, %d perceivers",
-		s.name, s.tick, float64(s.beats)/s.wall.Seconds(), milliseconds(s.busy)/float64(s.beats), s.dilation, s.overruns,
-		s.Linksets, s.Parts, s.AwakeBodies, s.Perceivers)
+		s.name, last.Number, s.beats()/s.to.at.Sub(s.from.at).Seconds(), milliseconds(s.busy())/max(s.beats(), 1), last.Dilation, s.to.Overruns,
+		last.Linksets, last.Parts, last.AwakeBodies, last.Perceivers)
 }
 
-// newMeters keeps a status line on a terminal, or logs one every minute. The writing is
-// done beside the heartbeats, which must not wait for a slow terminal.
+// newMeters keeps the busiest region's status line on a terminal, or logs some every minute.
+// The writing is done beside the heartbeats, which must not wait for a slow terminal.
 func newMeters(screen *terminal.Screen, logger *slog.Logger) *meters {
-	m := &meters{interval: time.Minute, updates: make(chan status, 16), totals: map[*region.Region]*totals{}}
+	m, interval := &meters{regions: map[*region.Region]*meter{}}, time.Minute
 	if screen.Interactive() {
-		m.interval = time.Second
+		interval = time.Second
 	}
 	quit, done := make(chan struct{}), make(chan struct{})
 	m.stop = sync.OnceFunc(func() { close(quit); <-done })
 	go func() {
 		defer close(done)
 		defer screen.Status("")
-		for {
+		for due := time.Tick(interval); ; {
 			select {
 			case <-quit:
 				return
-			case update := <-m.updates:
-				if screen.Interactive() {
-					screen.Status(update.String())
-				} else {
-					logger.Info("status", "line", update)
+			case <-due:
+			}
+			for i, s := range m.busiest() {
+				if !screen.Interactive() {
+					logger.Info("status", "line", s)
+				} else if i == 0 {
+					screen.Status(s.String())
 				}
 			}
 		}
@@ -67,47 +88,44 @@ func newMeters(screen *terminal.Screen, logger *slog.Logger) *meters {
 	return m
 }
 
+func (m *meters) busiest() (all []status) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	for r, each := range m.regions {
+		if from := cmp.Or(each.last, each.first.Load()); from != nil {
+			each.last = readTotals(r)
+			all = append(all, status{r.Name(), from, each.last})
+		}
+	}
+	slices.SortFunc(all, func(a, b status) int { return cmp.Compare(b.busy(), a.busy()) })
+	return all[:min(len(all), mostStatusLines)]
+}
+
 func (m *meters) forget(r *region.Region) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
-	delete(m.totals, r)
+	delete(m.regions, r)
 }
 
 // observer is for a region's OnBeat.
 func (m *meters) observer(r *region.Region) func(*region.Beat) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
-	sum, current := &totals{}, status{name: r.Name()}
-	m.totals[r] = sum
-	var since time.Time
-	return func(beat *region.Beat) {
-		if sum.record(beat); since.IsZero() {
-			since = time.Now()
-			return
+	added := &meter{}
+	m.regions[r] = added
+	return func(*region.Beat) {
+		if added.first.Load() == nil {
+			added.first.Store(readTotals(r))
 		}
-		current.beats++
-		current.busy += beat.Duration
-		if current.wall = time.Since(since); current.wall < m.interval {
-			return
-		}
-		current.Counts, current.tick, current.dilation, current.overruns = beat.Counts, beat.Tick, beat.Dilation, sum.overruns
-		select {
-		case m.updates <- current:
-		default:
-		}
-		current.beats, current.busy, since = 0, 0, time.Now()
 	}
 }
 
 // summary describes the oldest region, and lists any others.
-func (m *meters) summary(ctx context.Context, h *hosting.Host) (report, error) {
+func (*meters) summary(ctx context.Context, h *hosting.Host) (report, error) {
 	all := []*summary{}
 	for _, r := range mainRegions(h) {
-		m.mutex.Lock()
-		sum := m.totals[r]
-		m.mutex.Unlock()
 		r.Pause()
-		err := r.Do(ctx, func(s *region.Scene) error { all = append(all, sum.summary(s)); return nil })
+		err := r.Do(ctx, func(s *region.Scene) error { all = append(all, summarize(s)); return nil })
 		if err != nil && !errors.Is(err, region.ErrClosed) && !errors.Is(err, region.ErrQueueFull) {
 			return nil, err
 		}

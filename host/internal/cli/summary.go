@@ -3,63 +3,15 @@ package cli
 import (
 	"fmt"
 	"io"
-	"math"
-	"slices"
 	"text/tabwriter"
 	"time"
 
 	"github.com/heartland-sim/heartland/host/internal/terminal"
 	"github.com/heartland-sim/heartland/region"
+	"github.com/heartland-sim/heartland/region/profile"
 )
 
 func milliseconds(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }
-
-// Durations are counted in buckets 1% apart, so that a run of any length takes the same memory.
-const bucketsPerE = 100
-
-// totals adds up the beats of a run.
-type totals struct {
-	ticks, overruns int
-	longest         time.Duration
-	buckets         [30 * bucketsPerE]int
-	systems         []systemTotal
-}
-
-type systemTotal struct {
-	name            string
-	duration        time.Duration
-	beats, entities int
-}
-
-func (t *totals) record(beat *region.Beat) {
-	t.ticks++
-	if beat.Overrun {
-		t.overruns++
-	}
-	t.longest = max(t.longest, beat.Duration)
-	t.buckets[min(int(math.Log(float64(beat.Duration+1))*bucketsPerE), len(t.buckets)-1)]++
-	for i, report := range beat.Systems {
-		// Systems are added but never removed or reordered.
-		if i == len(t.systems) || t.systems[i].name != report.Name {
-			t.systems = slices.Insert(t.systems, i, systemTotal{name: report.Name})
-		}
-		total := &t.systems[i]
-		total.duration += report.Duration
-		total.entities += report.Entities
-		total.beats++
-	}
-}
-
-// percentile is by nearest rank, and at most 1% too high.
-func (t *totals) percentile(share float64) time.Duration {
-	rank := int(math.Ceil(share * float64(t.ticks)))
-	for bucket, count := range t.buckets {
-		if rank -= count; rank <= 0 {
-			return min(time.Duration(math.Exp(float64(bucket+1)/bucketsPerE)), t.longest)
-		}
-	}
-	return t.longest
-}
 
 type summary struct {
 	Region      string  `json:"region"`
@@ -87,17 +39,17 @@ type systemSummary struct {
 	Entities int `json:"entities"`
 }
 
-func (t *totals) summary(scene *region.Scene) *summary {
+func summarize(scene *region.Scene) *summary {
 	r, counts := scene.Region(), scene.Counts()
+	p := r.Profile().Report(profile.Filter{}, 0)
 	s := &summary{
-		Region: r.Name(), Ticks: t.ticks, Overruns: t.overruns, BudgetMS: milliseconds(r.Period()), Systems: []systemSummary{},
+		Region: r.Name(), Ticks: p.Ticks, Overruns: p.Overruns, BudgetMS: milliseconds(r.Period()), Systems: []systemSummary{},
 		Linksets: counts.Linksets, Parts: counts.Parts, AwakeBodies: counts.AwakeBodies, Perceivers: counts.Perceivers,
 		StateHash: fmt.Sprintf("%016x", scene.StateHash()),
 	}
-	s.TickMS.P50, s.TickMS.P99, s.TickMS.Max = milliseconds(t.percentile(0.5)), milliseconds(t.percentile(0.99)), milliseconds(t.longest)
-	for _, total := range t.systems {
-		mean := total.duration / time.Duration(total.beats)
-		s.Systems = append(s.Systems, systemSummary{total.name, milliseconds(mean), (total.entities + total.beats - 1) / total.beats})
+	s.TickMS.P50, s.TickMS.P99, s.TickMS.Max = p.Tick.P50.Milliseconds(), p.Tick.P99.Milliseconds(), p.Tick.Max.Milliseconds()
+	for _, system := range p.Systems {
+		s.Systems = append(s.Systems, systemSummary{system.Name, system.Mean.Milliseconds(), system.Entities})
 	}
 	return s
 }
