@@ -39,6 +39,7 @@ type testHost struct {
 	t      *testing.T
 	server *Server
 	close  func()
+	token  string
 }
 
 func check(t *testing.T, err error) {
@@ -55,7 +56,7 @@ func openHost(t *testing.T, data string) *testHost {
 	server, err := Listen(t.Context(), "127.0.0.1:0", http.NotFoundHandler(), logger)
 	check(t, err)
 	server.Serve(h, testToken, Services{})
-	opened := &testHost{h, t, server, sync.OnceFunc(func() { check(t, errors.Join(server.Close(), h.Close())) })}
+	opened := &testHost{h, t, server, sync.OnceFunc(func() { check(t, errors.Join(server.Close(), h.Close())) }), testToken}
 	t.Cleanup(opened.close)
 	if len(h.Regions()) == 0 {
 		opened.want(201, "POST /regions", `{"name":"Home"}`)
@@ -91,7 +92,7 @@ func (h *testHost) open(route, body string) *http.Response {
 	method, path, _ := strings.Cut(route, " ")
 	request, err := http.NewRequestWithContext(h.t.Context(), method, h.server.URL()+Prefix+path, strings.NewReader(body))
 	check(h.t, err)
-	request.Header.Set("Authorization", "Bearer "+testToken)
+	request.Header.Set("Authorization", "Bearer "+h.token)
 	response, err := http.DefaultClient.Do(request)
 	check(h.t, err)
 	return response

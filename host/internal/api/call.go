@@ -199,6 +199,9 @@ func (c *call) pageOf(names []string) (page []string, next any, err error) {
 
 // inScene runs a function in the region of the path, and returns its result.
 func (c *call) inScene(use hosting.Use, action func(*region.Scene) (any, error)) (result any, err error) {
+	if err := c.seesRegion(c.PathValue("name")); err != nil {
+		return nil, err
+	}
 	err = hosting.WithScene(c.Context(), c.host, c.PathValue("name"), use, func(s *region.Scene) (err error) {
 		result, err = action(s)
 		return err
@@ -212,7 +215,7 @@ func (c *call) onObject(use hosting.Use, action func(region.Object) (any, error)
 	if err != nil {
 		return nil, err
 	}
-	err = c.host.WithObject(c.Context(), id, use, func(o region.Object) (err error) {
+	err = c.withObject(id, use, func(o region.Object) (err error) {
 		result, err = action(o)
 		return err
 	})

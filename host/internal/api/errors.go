@@ -11,6 +11,7 @@ import (
 	"github.com/heartland-sim/heartland/formats/archive"
 	"github.com/heartland-sim/heartland/formats/property"
 	"github.com/heartland-sim/heartland/host/internal/account"
+	"github.com/heartland-sim/heartland/host/internal/permit"
 	"github.com/heartland-sim/heartland/region"
 )
 
@@ -48,7 +49,7 @@ func statusOf(err error) int {
 		return http.StatusBadRequest
 	case is(account.ErrCredentials, account.ErrToken):
 		return http.StatusUnauthorized
-	case is(account.ErrClosed):
+	case is(account.ErrClosed, permit.ErrDenied):
 		return http.StatusForbidden
 	case is(region.ErrNotFound):
 		return http.StatusNotFound

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -71,7 +72,9 @@ func listParcels(c *call) (any, error) {
 	return c.inScene(0, func(s *region.Scene) (any, error) {
 		byID := map[string]*archive.Parcel{}
 		for _, parcel := range s.Parcels() {
-			byID[fmt.Sprintf("%010d %s", parcel.LocalID, parcel.GlobalID)] = parcel
+			if c.caller.owns(parcel.OwnerID) {
+				byID[fmt.Sprintf("%010d %s", parcel.LocalID, parcel.GlobalID)] = parcel
+			}
 		}
 		page, next, err := c.pageOf(slices.Sorted(maps.Keys(byID)))
 		parcels := make([]property.Map, len(page))
@@ -95,7 +98,13 @@ func createParcel(c *call) (any, error) {
 }
 
 func patchParcel(c *call) (any, error) {
-	return c.editParcel(func(s *region.Scene, _ property.Map) (*archive.Parcel, error) { return s.Parcel(c.PathValue("parcel")) })
+	return c.editParcel(func(s *region.Scene, keys property.Map) (*archive.Parcel, error) {
+		parcel, err := s.Parcel(c.PathValue("parcel"))
+		if !c.caller.isAdmin() && (errors.Is(err, region.ErrNotFound) || err == nil && !c.caller.owns(parcel.OwnerID)) {
+			return nil, refuse(http.StatusNotFound, "you have no parcel %.80q", c.PathValue("parcel"))
+		}
+		return parcel, cmp.Or(err, c.caller.mayEditParcel(keys))
+	})
 }
 
 func (c *call) editParcel(find func(*region.Scene, property.Map) (*archive.Parcel, error)) (any, error) {

@@ -170,7 +170,9 @@ func deleteObject(c *call) (any, error) {
 		return nil, err
 	}
 	return c.onObject(changing, func(o region.Object) (any, error) {
-		if force {
+		if err := c.caller.mayDelete(o, force); err != nil {
+			return nil, err
+		} else if force {
 			return nil, o.ForceDelete()
 		}
 		if deleted, err := o.Delete(); deleted || err != nil {

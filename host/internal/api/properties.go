@@ -60,15 +60,21 @@ func (c *call) set(values region.Values, pick func(region.Values) any) (any, err
 	if err != nil {
 		return nil, err
 	}
+	set := func(o region.Object) (region.Values, error) {
+		if err := c.caller.maySet(o, values); err != nil {
+			return nil, err
+		}
+		return o.Set(values)
+	}
 	if !wait {
 		c.status = http.StatusAccepted
 		return c.onObject(hosting.Loading, func(o region.Object) (any, error) {
-			_, err := o.Set(values)
+			_, err := set(o)
 			return object{}, err
 		})
 	}
 	return c.onObject(changing, func(o region.Object) (any, error) {
-		previous, err := o.Set(values)
+		previous, err := set(o)
 		return object{"previous": pick(previous)}, err
 	})
 }

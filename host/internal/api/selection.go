@@ -61,7 +61,7 @@ func listObjects(c *call) (any, error) {
 				page.Next = new(strconv.FormatInt(o.Number()-1, 10))
 				break
 			}
-			if matches(o) {
+			if matches(o) && c.caller.sees(o) {
 				page.Objects = append(page.Objects, brief(o))
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -63,6 +64,12 @@ func (l live) regionOr(name string) (string, error) {
 		return "", fmt.Errorf("the host has %s: name one with --region", countOf(len(list.Regions), "region"))
 	}
 	return list.Regions[0].Name, nil
+}
+
+// forbidden reports whether a call failed because the caller is no admin.
+func forbidden(err error) bool {
+	var refusal remote.Refusal
+	return errors.As(err, &refusal) && refusal.Status == http.StatusForbidden
 }
 
 // allPages follows a listing to its end, and returns the items under a key.

@@ -89,7 +89,9 @@ func listRegions(l live) (report, error) {
 		return nil, err
 	}
 	instances, err := allPages[hosting.RegionInfo](l, "instances", url.Values{}, "instances")
-	list.Regions = append(list.Regions, instances...)
+	if list.Regions = append(list.Regions, instances...); forbidden(err) {
+		return list, nil
+	}
 	return list, err
 }
 

@@ -123,7 +123,7 @@ func (l *Layout) addSection(s section) (err error) {
 	if err := cmp.Or(badX, badY); err != nil {
 		return err
 	}
-	p.SizeX = max(min(sizeX, sizeY)/region.CellSize, 1) * region.CellSize
+	p.SizeX = max(min(sizeX, sizeY, region.MaxSize)/region.CellSize, 1) * region.CellSize
 	if p.SizeY = p.SizeX; p.SizeX != sizeX || p.SizeY != sizeY {
 		l.Warnings = append(l.Warnings, fmt.Sprintf("%s: %.80q is a square of %d m, as in OpenSimulator, not %d m by %d m", s.source, p.Name, p.SizeX, sizeX, sizeY))
 	}
@@ -133,8 +133,8 @@ func (l *Layout) addSection(s section) (err error) {
 func (s section) size(key string) (int, error) {
 	given := s.keys[strings.ToLower(key)]
 	size, err := strconv.Atoi(cmp.Or(given.text, strconv.Itoa(region.CellSize)))
-	if err != nil || size < 1 || size > region.MaxSize {
-		return 0, fmt.Errorf("%s: %s: wants metres, up to %d, not %.80q", given.source, key, region.MaxSize, given.text)
+	if err != nil || size < 1 {
+		return 0, fmt.Errorf("%s: %s: wants metres, not %.80q", given.source, key, given.text)
 	}
 	return size, nil
 }

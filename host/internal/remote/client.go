@@ -79,10 +79,18 @@ func (c *Client) Send(ctx context.Context, method, path string, body io.Reader) 
 	if Decode(response, &failure) != nil || failure.Error == "" {
 		return nil, fmt.Errorf("%s answered %s, and is perhaps not a Heartland host, or wants https://", c.base, response.Status)
 	} else if response.StatusCode == http.StatusUnauthorized {
-		return nil, fmt.Errorf("%s refused the token: give its admin.token with --token-file", c.base)
+		return nil, fmt.Errorf("%s refused the token: give its admin.token, or a user's that has not ended, with --token-file", c.base)
 	}
-	return nil, errors.New(failure.Error)
+	return nil, Refusal{response.StatusCode, failure.Error}
 }
+
+// Refusal is a host's answer to a request that failed.
+type Refusal struct {
+	Status  int
+	Message string
+}
+
+func (r Refusal) Error() string { return r.Message }
 
 // Decode reads a response's JSON, if it has any, and closes its body.
 func Decode(response *http.Response, into any) (err error) {
