@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/heartland-sim/heartland/host/internal/cli"
+	"github.com/heartland-sim/heartland/host/play"
 	"github.com/heartland-sim/heartland/region"
 )
 
@@ -23,6 +24,8 @@ type Plugin struct {
 	Setup func(*region.Scene) error
 	// Ready is called once by the run command, when the regions have loaded and before their first beat.
 	Ready func(context.Context, *Host) error
+	// Play is its commands for people, flavors, character factory and message hooks.
+	Play play.Rules
 	// Commands join the command line. An error before a command's RunE starts, such as
 	// one from its Args, is wrong usage.
 	Commands []*cobra.Command
@@ -37,6 +40,7 @@ func Main(plugins ...Plugin) {
 	for _, plugin := range plugins {
 		extensions.Commands = append(extensions.Commands, plugin.Commands...)
 		extensions.Definitions = append(extensions.Definitions, plugin.Definitions...)
+		extensions.Rules = append(extensions.Rules, plugin.Play)
 		if plugin.Setup != nil {
 			extensions.Setup = append(extensions.Setup, plugin.Setup)
 		}

@@ -12,7 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/heartland-sim/heartland/host/internal/hosting"
+	"github.com/heartland-sim/heartland/host/internal/stage"
 	"github.com/heartland-sim/heartland/host/internal/terminal"
+	"github.com/heartland-sim/heartland/host/play"
 	"github.com/heartland-sim/heartland/region"
 )
 
@@ -20,6 +22,7 @@ import (
 type Extensions struct {
 	Commands    []*cobra.Command
 	Definitions []region.Definition
+	Rules       []play.Rules
 	Setup       []func(*region.Scene) error
 	Ready       []func(context.Context, *hosting.Host) error
 }
@@ -35,6 +38,7 @@ func (e Extensions) setUp(s *region.Scene) error {
 
 // Execute runs one command and returns the exit status.
 func Execute(ctx context.Context, extensions Extensions, arguments []string, stdout, stderr io.Writer) int {
+	extensions.Definitions = append(stage.Definitions(), extensions.Definitions...)
 	root := &cobra.Command{
 		Use:           "heartland",
 		Short:         "A data-oriented simulator of virtual-world regions",

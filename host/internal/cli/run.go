@@ -43,6 +43,8 @@ type runCommand struct {
 	screen  *terminal.Screen
 	logger  *slog.Logger
 	metrics *metrics.Metrics
+	// token is the admin's, or empty if no port is open.
+	token string
 
 	services services
 	// The services fill these in for one another.
@@ -161,7 +163,7 @@ func (run *runCommand) execute(ctx context.Context, archivePath string) (err err
 	return printReport(run.command, summary)
 }
 
-func (run *runCommand) start(ctx context.Context, h *hosting.Host, server *api.Server, began time.Time) error {
+func (run *runCommand) start(ctx context.Context, h *hosting.Host, server *api.Server, began time.Time) (err error) {
 	if h.Origin() == demoOrigin && !run.command.Flags().Changed("bots") {
 		run.bots = demo.Bots
 	}
@@ -176,6 +178,12 @@ func (run *runCommand) start(ctx context.Context, h *hosting.Host, server *api.S
 			return err
 		}
 	}
+	isNew := false
+	if server != nil {
+		if run.token, isNew, err = adminToken(run.config.Data); err != nil {
+			return err
+		}
+	}
 	if err := run.services.start(ctx, h); err != nil {
 		return err
 	}
@@ -185,12 +193,8 @@ func (run *runCommand) start(ctx context.Context, h *hosting.Host, server *api.S
 		}
 	}
 	if server != nil {
-		token, isNew, err := adminToken(run.config.Data)
-		if err != nil {
-			return err
-		}
-		if server.Serve(h, token, run.api); isNew {
-			run.logger.Info("listening", "link", server.URL()+"/#token="+token)
+		if server.Serve(h, run.token, run.api); isNew {
+			run.logger.Info("listening", "link", server.URL()+"/#token="+run.token)
 		} else if run.config.Data == "" {
 			run.logger.Info("listening", "link", server.URL(), "token_variable", tokenVariable)
 		} else {

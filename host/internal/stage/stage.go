@@ -1,0 +1,157 @@
+// Package stage is the side of a player that is in the world: its avatar, and the commands
+// that run on the avatar's heartbeat. Sessions reach it by requests of plain data, so the
+// avatar may be on another host than the connection.
+package stage
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+
+	"github.com/google/uuid"
+
+	"github.com/heartland-sim/heartland/host/internal/console"
+	"github.com/heartland-sim/heartland/host/internal/hosting"
+	"github.com/heartland-sim/heartland/host/internal/post"
+	"github.com/heartland-sim/heartland/host/play"
+	"github.com/heartland-sim/heartland/region"
+)
+
+// Step is what a request asks for.
+type Step string
+
+// The steps.
+const (
+	// Ask says whether Enter would be allowed, and changes nothing.
+	Ask Step = "ask"
+	// Enter puts the avatar in the world, and makes it if there is none.
+	Enter Step = "enter"
+	// Leave saves and unloads it, unless a session still has it.
+	Leave Step = "leave"
+	// Halt stops it, and Locate only says where it is.
+	Halt   Step = "halt"
+	Locate Step = "locate"
+	// Run runs a world command.
+	Run Step = "run"
+)
+
+// Request is one step for one player.
+type Request struct {
+	Step  Step
+	Actor play.Actor
+	// To is where Ask and Enter are to put the avatar, if not where it last was.
+	To *play.Journey
+	// Verb, Syntax and Args are the command to run.
+	Verb   string
+	Syntax int
+	Args   play.Args
+}
+
+// Reply has the messages for the connection that asked.
+type Reply struct {
+	Messages []play.Message
+	Place    Place
+}
+
+// Place is where an avatar is.
+type Place struct {
+	Region, Flavor string
+	// Verbs is the world commands that apply there.
+	Verbs []string
+}
+
+// ErrNoAvatar says that a player's avatar has never been made, or has been deleted.
+var ErrNoAvatar = errors.New("the player has no avatar")
+
+// Stage keeps the avatars of one host. It is safe for concurrent use.
+type Stage struct {
+	host    *hosting.Host
+	office  *post.Office
+	logger  *slog.Logger
+	verbs   console.Verbs
+	flavors flavors
+	factory play.CharacterFactory
+	// present reports whether a session has a player.
+	present func(player uuid.UUID) bool
+
+	mutex sync.Mutex
+	// spawned has the region of each player's avatar that is in the world.
+	spawned map[uuid.UUID]*region.Region
+	regions map[*region.Region]*venue
+	// workrooms is held while a workroom is made or unloaded.
+	workrooms sync.Mutex
+}
+
+// New checks the plug-ins' rules. The stage takes requests after Start.
+func New(rules []play.Rules, office *post.Office, logger *slog.Logger) (*Stage, error) {
+	s := &Stage{
+		office: office, logger: logger, verbs: console.Verbs{}, flavors: builtInFlavors(), factory: play.NewCharacter,
+		spawned: map[uuid.UUID]*region.Region{}, regions: map[*region.Region]*venue{},
+	}
+	for _, commands := range [][]play.Command{s.sightCommands(), s.travelCommands(), chatCommands(), itemCommands(), buildCommands(), s.landCommands()} {
+		if err := s.verbs.Add(commands...); err != nil {
+			return nil, err
+		}
+	}
+	for _, r := range rules {
+		for _, command := range r.Commands {
+			if delete(s.verbs, command.Verb); !command.Platform {
+				if err := s.verbs.Add(command); err != nil {
+					return nil, err
+				}
+			}
+		}
+		for _, flavor := range r.Flavors {
+			s.flavors[flavor.Name] = flavor
+		}
+		if r.Factory != nil {
+			s.factory = r.Factory
+		}
+	}
+	return s, nil
+}
+
+// Start gives the stage its host, and the way to tell a player from a ghost.
+func (s *Stage) Start(host *hosting.Host, present func(player uuid.UUID) bool) error {
+	s.host, s.present = host, present
+	for _, flavor := range s.flavors {
+		if _, known := host.Catalog().Template(flavor.Avatar); !known && flavor.Avatar != "" {
+			return fmt.Errorf("the flavor %q: there is no template %q", flavor.Name, flavor.Avatar)
+		}
+	}
+	return nil
+}
+
+// Verbs returns every world command. They must not be changed.
+func (s *Stage) Verbs() console.Verbs { return s.verbs }
+
+// Do takes a step.
+func (s *Stage) Do(ctx context.Context, request Request) (Reply, error) {
+	switch request.Step {
+	case Ask:
+		return Reply{}, s.ask(ctx, request)
+	case Enter:
+		return s.enter(ctx, request)
+	case Leave:
+		return Reply{}, s.leave(ctx, request.Actor.Player)
+	case Halt:
+		return Reply{}, s.withAvatar(ctx, request.Actor.Player, 0, halt)
+	case Locate:
+		return s.perform(ctx, request.Actor, 0, func(*play.Call, play.Flavor) error { return nil })
+	case Run:
+		return s.run(ctx, request)
+	}
+	return Reply{}, fmt.Errorf("there is no step %.40q", request.Step)
+}
+
+// withAvatar is Host.WithObject, and tells a missing avatar from what the action does not find.
+func (s *Stage) withAvatar(ctx context.Context, player uuid.UUID, use hosting.Use, action func(region.Object) error) error {
+	reached := false
+	err := s.host.WithObject(ctx, player, use, func(o region.Object) error { reached = true; return action(o) })
+	if !reached && (errors.Is(err, region.ErrNotFound) || errors.Is(err, region.ErrGone)) {
+		return ErrNoAvatar
+	}
+	return err
+}
