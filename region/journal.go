@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"reflect"
 	"slices"
+	"sync/atomic"
 
 	"github.com/heartland-sim/heartland/ecs"
 	"github.com/heartland-sim/heartland/region/internal/imprint"
@@ -38,6 +39,8 @@ type journal struct {
 
 	recorders []*Recorder
 	camera
+	// nudging says that a paused region will be told to go on with its picture.
+	nudging atomic.Bool
 
 	// replaying says that the region is a replay's, and playing has the entries of its frame in hand.
 	replaying bool

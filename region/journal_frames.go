@@ -51,10 +51,15 @@ func (j *journal) betweenBeats(r *Region) {
 		j.flush(r)
 		j.dismiss(r)
 	}
-	if r.Paused() || r.repeatable && r.commands.spent == 0 {
-		if waits := j.develop(r, time.Now().Add(r.period/4)); waits && r.Paused() {
-			time.AfterFunc(time.Millisecond, r.nudge)
-		}
+	if r.Paused() && j.develop(r, time.Now().Add(r.period/4)) && r.importing == nil && j.nudging.CompareAndSwap(false, true) {
+		time.AfterFunc(time.Millisecond, func() { j.nudging.Store(false); r.nudge() })
+	}
+}
+
+// endEdit is endCommand for an owner that may never run another beat.
+func (r *Region) endEdit() {
+	if r.endCommand(); r.journal.busy() && !r.journal.beating && !r.Paused() {
+		r.journal.develop(r, time.Now().Add(r.period/4))
 	}
 }
 

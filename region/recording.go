@@ -92,15 +92,12 @@ func (r *Region) recordingHeader(d *definitions) RecordingHeader {
 	h := RecordingHeader{
 		Format: RecordingFormat, Build: thisBuild(), Recorded: time.Now().UTC().Truncate(time.Millisecond), Region: c.Name, RegionID: c.ID,
 		Size: [2]int{c.SizeX, c.SizeY}, Cell: [2]int{c.CellX, c.CellY}, Hz: c.Hz, Workers: c.Workers, Linksets: counts.Linksets, Parts: counts.Parts,
-		Behaviours: slices.Sorted(maps.Keys(d.behaviours)), FirstTick: r.tick.Number + 1, Warnings: []string{},
+		Behaviours: slices.Sorted(maps.Keys(d.behaviours)), Systems: r.scene.Systems(), FirstTick: r.tick.Number + 1, Warnings: []string{},
 	}
 	for _, name := range slices.Sorted(maps.Keys(d.namespaces)) {
 		if _, free := d.namespaces[name].(MapNamespace); !free {
 			h.Namespaces = append(h.Namespaces, name)
 		}
-	}
-	for _, p := range r.phases {
-		h.Systems = append(h.Systems, p.name)
 	}
 	return h
 }

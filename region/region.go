@@ -210,7 +210,7 @@ func (r *Region) Edit(edit func(*Scene) error) error {
 	r.scene.open()
 	defer r.scene.close()
 	defer r.saver.commitForReaders(r)
-	defer r.endCommand()
+	defer r.endEdit()
 	return edit(&r.scene)
 }
 

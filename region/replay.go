@@ -81,7 +81,7 @@ func OpenReplay(file io.ReadSeeker, config Config) (_ *Replay, err error) {
 		},
 	})
 	if err == nil {
-		p.Warnings = h.compareWith(p.region.recordingHeader(p.region.definitions()))
+		_ = p.Look(func(s *Scene) error { p.Warnings = h.compareWith(s.Systems()); return nil })
 		err = p.restore(func() (record, error) { return readRecord(p.body) })
 	}
 	if err != nil {
@@ -99,13 +99,13 @@ func (h *RecordingHeader) checkPlugins(d *definitions) error {
 	return nil
 }
 
-func (h *RecordingHeader) compareWith(own RecordingHeader) []string {
+func (h *RecordingHeader) compareWith(systems []string) []string {
 	warnings := append([]string{}, h.Warnings...)
-	if h.Build != own.Build {
-		warnings = append(warnings, fmt.Sprintf("it was recorded by %s, and this is %s", h.Build, own.Build))
+	if h.Build != thisBuild() {
+		warnings = append(warnings, fmt.Sprintf("it was recorded by %s, and this is %s", h.Build, thisBuild()))
 	}
-	if !slices.Equal(h.Systems, own.Systems) {
-		warnings = append(warnings, fmt.Sprintf("it was recorded with the systems %v, and the replay has %v", h.Systems, own.Systems))
+	if !slices.Equal(h.Systems, systems) {
+		warnings = append(warnings, fmt.Sprintf("it was recorded with the systems %v, and the replay has %v", h.Systems, systems))
 	}
 	return warnings
 }
