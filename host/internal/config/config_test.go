@@ -68,7 +68,7 @@ collision.solve = "2ms"
 [[region]]
 name = "A"
 id = "`+someID+`"
-size = [512, 256]
+size = ["512", 256]
 [[region]]
 name = "B"
 position = [0, 1]
@@ -94,7 +94,7 @@ hz = 45.5
 }
 
 func TestRegionsINIAsPeopleSaveIt(t *testing.T) {
-	const text = "; Regions\n[Café Island #2] ; main\nRegionUUID = \"" + someID + "\"\nLocation = \"1000, 1001\" ; x,y\nSizeX = 600\nSizeY = 768\nInternalPort = 9000\n" +
+	const text = "; Regions\n[Café Island #2] ; main\nRegionUUID = \"" + someID + "\"\nLocation = \"1000, 1001\" ; x,y\nSizeX = 600 # odd\nSizeY = 768\nInternalPort = 9000\n" +
 		"\t[b]\nlocation=1002,1001;east\nSomeModule = a=b\n"
 	wide := "\xff\xfe"
 	for _, r := range text {

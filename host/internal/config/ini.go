@@ -59,7 +59,7 @@ type section struct {
 
 var (
 	sectionLine = regexp.MustCompile(`^\[(.*?)\]\s*([;#].*)?$`)
-	keyLine     = regexp.MustCompile(`^([^=\[]+?)\s*=\s*(?:"([^"]*)"\s*(?:[;#].*)?|([^;]*).*)$`)
+	keyLine     = regexp.MustCompile(`^([^=\[]+?)\s*=\s*(?:"([^"]*)"\s*(?:[;#].*)?|(.*?)(?:;.*|\s#.*)?)$`)
 )
 
 // parseINI keeps each entry's line, which the libraries for the format do not.

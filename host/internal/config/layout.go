@@ -3,6 +3,7 @@ package config
 import (
 	"fmt"
 	"math"
+	"strconv"
 	"strings"
 
 	"github.com/google/uuid"
@@ -124,6 +125,10 @@ func numberOf(value any) float64 {
 		return float64(value)
 	case float64:
 		return value
+	case string:
+		if number, err := strconv.ParseFloat(value, 64); err == nil {
+			return number
+		}
 	}
 	return math.NaN()
 }
