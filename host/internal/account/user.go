@@ -68,6 +68,8 @@ type Player struct {
 	Name        string      `json:"name"`
 	Preferences Preferences `json:"preferences"`
 	Channels    []string    `json:"channels"`
+	// Played says that it has had an avatar.
+	Played bool `json:"played"`
 }
 
 // User is an account. Each one returned is the caller's own copy, and its maps of aliases are not nil.

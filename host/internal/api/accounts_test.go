@@ -21,7 +21,7 @@ func openHostWithAccounts(t *testing.T) *testHost {
 	check(t, err)
 	accounts := account.New(store, account.Options{Cheap: true})
 	t.Cleanup(func() { h.close(); check(t, accounts.Close()) })
-	h.server.Serve(h.Host, testToken, Services{Identity: Identity{accounts}})
+	check(t, h.server.Serve(h.Host, testToken, Services{Identity: Identity{accounts}}))
 	return h
 }
 

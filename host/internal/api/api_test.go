@@ -55,7 +55,7 @@ func openHost(t *testing.T, data string) *testHost {
 	check(t, err)
 	server, err := Listen(t.Context(), "127.0.0.1:0", http.NotFoundHandler(), logger)
 	check(t, err)
-	server.Serve(h, testToken, Services{})
+	check(t, server.Serve(h, testToken, Services{}))
 	opened := &testHost{h, t, server, sync.OnceFunc(func() { check(t, errors.Join(server.Close(), h.Close())) }), testToken}
 	t.Cleanup(opened.close)
 	if len(h.Regions()) == 0 {

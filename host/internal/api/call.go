@@ -39,13 +39,21 @@ type call struct {
 // decode reads the JSON body into what a pointer points to, by the rules of package
 // property. An empty body changes nothing.
 func (c *call) decode(pointer any) error {
-	text, err := io.ReadAll(http.MaxBytesReader(c.writer, c.Body, maxBodySize))
-	if errors.As(err, new(*http.MaxBytesError)) {
-		return refuse(http.StatusRequestEntityTooLarge, "the body is larger than %d bytes", maxBodySize)
-	} else if err != nil {
-		return refuse(http.StatusBadRequest, "the body cannot be read: %w", err)
+	text, err := c.body()
+	if err != nil {
+		return err
 	}
 	return decodeJSON(text, pointer)
+}
+
+func (c *call) body() ([]byte, error) {
+	text, err := io.ReadAll(http.MaxBytesReader(c.writer, c.Body, maxBodySize))
+	if errors.As(err, new(*http.MaxBytesError)) {
+		return nil, refuse(http.StatusRequestEntityTooLarge, "the body is larger than %d bytes", maxBodySize)
+	} else if err != nil {
+		return nil, refuse(http.StatusBadRequest, "the body cannot be read: %w", err)
+	}
+	return text, nil
 }
 
 func decodeJSON(text []byte, pointer any) error {

@@ -102,6 +102,7 @@ func (s *Server) api() http.HandlerFunc {
 	mux := http.NewServeMux()
 	for pattern, handle := range routes() {
 		parameters := queryParameters()[strings.ReplaceAll(pattern, "...}", "}")]
+		handle = anywhere(pattern, handle)
 		public, forMembers := slices.Contains(publicRoutes, pattern), slices.Contains(memberRoutes, pattern)
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 			c := &call{Request: r, caller: callerOf(r), server: s, serving: s.serving.Load(), writer: w, query: r.URL.Query(), status: http.StatusOK}

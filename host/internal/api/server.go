@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/heartland-sim/heartland/host/internal/hosting"
+	"github.com/heartland-sim/heartland/host/internal/roam"
 	"github.com/heartland-sim/heartland/region"
 )
 
@@ -67,6 +68,8 @@ type Services struct {
 	Recording
 	Identity
 	Networking
+	// Finder is nil unless there may be other hosts.
+	Finder *roam.Finder
 	// Connect takes WebSocket connections, which log in by themselves.
 	Connect http.Handler
 }
@@ -163,11 +166,15 @@ func limitWrite(w http.ResponseWriter) {
 }
 
 // Serve opens the API of a host to those who have a token.
-func (s *Server) Serve(host *hosting.Host, token string, services Services) {
+func (s *Server) Serve(host *hosting.Host, token string, services Services) error {
 	if services.Accounts != nil {
 		services.Accounts.OnChange(s.reviewReaders)
 	}
 	s.serving.Store(&serving{host, sha256.Sum256([]byte(token)), services})
+	if services.Finder == nil {
+		return nil
+	}
+	return s.serveForwarded(services.Grid)
 }
 
 // URL is where the server listens.

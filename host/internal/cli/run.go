@@ -193,7 +193,9 @@ func (run *runCommand) start(ctx context.Context, h *hosting.Host, server *api.S
 		}
 	}
 	if server != nil {
-		if server.Serve(h, run.token, run.api); isNew {
+		if err := server.Serve(h, run.token, run.api); err != nil {
+			return err
+		} else if isNew {
 			run.logger.Info("listening", "link", server.URL()+"/#token="+run.token)
 		} else if run.config.Data == "" {
 			run.logger.Info("listening", "link", server.URL(), "token_variable", tokenVariable)

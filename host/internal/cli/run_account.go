@@ -14,11 +14,17 @@ func accountService(run *runCommand) service {
 		prepare: secure.prepare,
 		// Not before, since only an open host has settled on its data folder and locked it.
 		start: func(ctx context.Context, _ *hosting.Host) error {
-			store, err := run.accountStore(ctx)
-			if err == nil {
+			store, err := account.OpenSQLite(ctx, run.config.Data)
+			if err != nil {
+				return err
+			} else if run.api.Grid.Embedded() {
 				run.api.Accounts = account.New(store, account.Options{})
+				return nil
 			}
-			return err
+			shared := account.OpenShared(run.api.Grid, store, run.logger)
+			run.api.Accounts = account.New(shared, account.Options{})
+			shared.OnKey(run.api.Accounts.KeyChanged)
+			return nil
 		},
 		release: func() error {
 			if run.api.Accounts == nil {
@@ -27,9 +33,4 @@ func accountService(run *runCommand) service {
 			return run.api.Accounts.Close()
 		},
 	}
-}
-
-// accountStore chooses the authority on accounts.
-func (run *runCommand) accountStore(ctx context.Context) (account.Store, error) {
-	return account.OpenSQLite(ctx, run.config.Data)
 }

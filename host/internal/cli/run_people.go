@@ -11,6 +11,7 @@ import (
 
 	"github.com/heartland-sim/heartland/host/internal/hosting"
 	"github.com/heartland-sim/heartland/host/internal/post"
+	"github.com/heartland-sim/heartland/host/internal/roam"
 	"github.com/heartland-sim/heartland/host/internal/session"
 	"github.com/heartland-sim/heartland/host/internal/stage"
 	"github.com/heartland-sim/heartland/region"
@@ -56,23 +57,37 @@ func (p *people) start(ctx context.Context, h *hosting.Host) (err error) {
 		return p.run.token != "" && subtle.ConstantTimeCompare(given[:], wanted[:]) == 1
 	}
 	p.config.Regions = func() (names []string) {
-		for _, info := range h.Regions() {
-			if !info.Instance {
-				names = append(names, info.Name)
-			}
+		for _, listed := range p.run.api.Grid.Directory().Regions() {
+			names = append(names, listed.Name)
 		}
 		return names
+	}
+	finder, err := roam.NewFinder(h)
+	if err != nil {
+		return err
+	}
+	if !p.run.api.Grid.Embedded() {
+		p.run.api.Finder = finder
+	}
+	roster, err := roam.NewRoster(finder, p.config.Linger)
+	if err != nil {
+		return err
+	}
+	peers, err := roam.Join(finder, roster, p.config.Stage, p.config.Office)
+	if p.config.Elsewhere = roster.Players; err != nil {
+		return err
 	}
 	if p.sessions, err = session.New(p.config); err != nil {
 		return err
 	}
-	if err := p.config.Stage.Start(h, p.sessions.Has); err != nil {
+	if err := p.config.Stage.Start(h, peers, p.sessions.Has); err != nil {
 		return err
 	}
 	p.run.people = p.sessions
 	p.config.Stage.Sweep(ctx) // of the avatars that a crash left standing
 	stopSweeping := every(time.Second, func(ctx context.Context) { p.sessions.Expire(); p.config.Stage.Sweep(ctx) })
-	p.stop = func() { stopSweeping(); p.sessions.Close() }
+	stopAnnouncing := every(time.Second, func(context.Context) { roster.Announce(p.sessions.Roster()) })
+	p.stop = func() { stopSweeping(); p.sessions.Close(); stopAnnouncing(); roster.Announce(nil) }
 	p.measure()
 	return nil
 }

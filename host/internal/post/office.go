@@ -69,7 +69,7 @@ func (o *Office) Send(m play.Message) {
 	o.mutex.RLock()
 	relay := o.relay
 	o.mutex.RUnlock()
-	if o.Receive(m); relay != nil {
+	if o.Receive(m); relay != nil && (m.To.Players == nil || len(o.addressed(m.To)) < len(m.To.Players)) {
 		relay(m)
 	}
 }

@@ -91,10 +91,11 @@ func (c *connection) userLevel(user account.User, token string) (root *session, 
 }
 
 // playerLevel puts a player in the world, unless it is there, and has the connection drive it. A guest has no parent.
-func (c *connection) playerLevel(ctx context.Context, parent *session, actor play.Actor, player account.Player, to *play.Journey) level {
+func (c *connection) playerLevel(ctx context.Context, parent *session, player account.Player, step stage.Request) level {
 	m := c.manager
 	var s *session
-	step := stage.Request{Step: stage.Enter, Actor: actor, To: to}
+	actor, to := step.Actor, step.To
+	step.Step = stage.Ask
 	return level{
 		ask: func() error {
 			m.locked(func() {
@@ -109,8 +110,8 @@ func (c *connection) playerLevel(ctx context.Context, parent *session, actor pla
 			if err := m.admit(actor); err != nil || step.Step == stage.Locate {
 				return err
 			}
-			_, err := m.step(ctx, stage.Request{Step: stage.Ask, Actor: actor, To: to})
-			if err != nil && to == nil {
+			_, err := m.step(ctx, step)
+			if step.Step = stage.Enter; err != nil && to == nil && !errors.Is(err, stage.ErrUnsure) {
 				return fmt.Errorf("%w; add --home to start in your workroom", err)
 			}
 			return err
@@ -179,7 +180,13 @@ func (r request) play(known account.User, name string) error {
 		return err
 	}
 	if user.LastPlayer != player.ID {
-		_ = m.Accounts.Update(ctx, user.ID, func(u *account.User) error { u.LastPlayer = player.ID; return nil }) // it is a convenience
+		_ = m.Accounts.Update(ctx, user.ID, func(u *account.User) error { // the next login tries again
+			for i := range u.Players {
+				u.Players[i].Played = u.Players[i].Played || u.Players[i].ID == player.ID
+			}
+			u.LastPlayer = player.ID
+			return nil
+		})
 	}
 	if r.reply("You are %s.", player.Name); arriving {
 		r.runLoginCommands(ctx, player.Preferences.LoginCommands)
@@ -194,11 +201,11 @@ func (r request) levels(user account.User, player account.Player) (levels []leve
 		root, first = r.userLevel(user, "")
 		levels = append(levels, first)
 	}
-	var to *play.Journey
+	step := stage.Request{Actor: actorOf(user, player), New: !player.Played, Homeless: user.LastPlayer == uuid.Nil}
 	if r.Has("home") {
-		to = &play.Journey{Region: stage.Workroom(user.ID)}
+		step.To = &play.Journey{Region: stage.Workroom(user.ID)}
 	}
-	return append(levels, r.playerLevel(r.Context, root, actorOf(user, player), player, to))
+	return append(levels, r.playerLevel(r.Context, root, player, step))
 }
 
 func (c *connection) runLoginCommands(ctx context.Context, lines []string) {

@@ -46,7 +46,7 @@ type Config struct {
 	// Regions names those that anyone may go to.
 	Regions func() []string
 	// Elsewhere, if set, lists the players whose sessions are at other hosts.
-	Elsewhere func() []Presence
+	Elsewhere func() []stage.Presence
 	// Now is time.Now if unset.
 	Now func() time.Time
 }
@@ -157,19 +157,11 @@ func (m *Manager) Close() {
 	}
 }
 
-// Presence is a player who has a session.
-type Presence struct {
-	Player       uuid.UUID
-	Name, Region string
-	// Away says that it has no connection.
-	Away bool
-}
-
 // Roster lists the players of this host's sessions, those still descending too.
-func (m *Manager) Roster() (all []Presence) {
+func (m *Manager) Roster() (all []stage.Presence) {
 	m.locked(func() {
 		for id, s := range m.players {
-			all = append(all, Presence{id, s.actor.PlayerName, s.place.Region, s.state != running})
+			all = append(all, stage.Presence{Player: id, Name: s.actor.PlayerName, Region: s.place.Region, Away: s.state != running})
 		}
 	})
 	for i := range all {
@@ -178,7 +170,7 @@ func (m *Manager) Roster() (all []Presence) {
 	return all
 }
 
-func (m *Manager) everyone() []Presence {
+func (m *Manager) everyone() []stage.Presence {
 	if m.Elsewhere == nil {
 		return m.Roster()
 	}

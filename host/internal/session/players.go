@@ -70,7 +70,7 @@ func listPlayers(r request, user account.User) error {
 	var rows [][]string
 	for _, player := range user.Players {
 		row := []string{player.Name, "not in the world", ""}
-		if at := slices.IndexFunc(everyone, func(p Presence) bool { return p.Player == player.ID }); at >= 0 {
+		if at := slices.IndexFunc(everyone, func(p stage.Presence) bool { return p.Player == player.ID }); at >= 0 {
 			row[1] = "in " + stage.Title(everyone[at].Region, user.ID)
 		}
 		if player.ID == r.Actor.Player {
@@ -95,7 +95,7 @@ func visit(r request) error {
 	actor := r.Actor
 	actor.Player, actor.Guest = uuid.New(), true
 	actor.PlayerName = fmt.Sprintf("Guest~%.6s", actor.Player) // no account can have such a name
-	if err := descend(r.playerLevel(r.Context, nil, actor, account.Player{Preferences: preferences}, to)); err != nil {
+	if err := descend(r.playerLevel(r.Context, nil, account.Player{Preferences: preferences}, stage.Request{Actor: actor, To: to, New: true})); err != nil {
 		return err
 	}
 	if earlier != nil {

@@ -17,6 +17,7 @@ import (
 	"github.com/heartland-sim/heartland/host/internal/account"
 	"github.com/heartland-sim/heartland/host/internal/hosting"
 	"github.com/heartland-sim/heartland/host/internal/post"
+	"github.com/heartland-sim/heartland/host/internal/roam"
 	"github.com/heartland-sim/heartland/host/internal/stage"
 	"github.com/heartland-sim/heartland/host/internal/telnet"
 	"github.com/heartland-sim/heartland/host/play"
@@ -69,7 +70,13 @@ func newRig(t *testing.T, data string, rules play.Rules, definitions ...region.D
 		Now: func() time.Time { return time.Unix(0, r.elapsed.Load()) },
 	})
 	check(t, err)
-	check(t, world.Start(r.host, r.Has))
+	finder, err := roam.NewFinder(r.host)
+	check(t, err)
+	roster, err := roam.NewRoster(finder, r.Linger)
+	check(t, err)
+	peers, err := roam.Join(finder, roster, world, office)
+	check(t, err)
+	check(t, world.Start(r.host, peers, r.Has))
 	server, err := telnet.Listen(ctx, "127.0.0.1:0", nil, logger)
 	check(t, err)
 	server.Serve(r.Manager)

@@ -54,8 +54,8 @@ func talkCommands() []play.Command {
 func who(r request) error {
 	const mostRows = 100
 	everyone := r.manager.everyone()
-	slices.SortFunc(everyone, func(a, b Presence) int { return cmp.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)) })
-	everyone = slices.CompactFunc(everyone, func(a, b Presence) bool { return a.Player == b.Player })
+	slices.SortFunc(everyone, func(a, b stage.Presence) int { return cmp.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)) })
+	everyone = slices.CompactFunc(everyone, func(a, b stage.Presence) bool { return a.Player == b.Player })
 	var rows [][]string
 	for _, p := range everyone[:min(len(everyone), mostRows)] {
 		rows = append(rows, []string{p.Name, stage.Title(p.Region, r.Actor.User), map[bool]string{true: "(away)"}[p.Away]})
@@ -66,7 +66,7 @@ func who(r request) error {
 
 func tell(r request) error {
 	everyone := r.manager.everyone()
-	at := slices.IndexFunc(everyone, func(p Presence) bool { return sameName(p.Name, r.Args["player"]) && !p.Away })
+	at := slices.IndexFunc(everyone, func(p stage.Presence) bool { return sameName(p.Name, r.Args["player"]) && !p.Away })
 	if at < 0 {
 		return fmt.Errorf("nobody called %.40q is connected", r.Args["player"])
 	}

@@ -61,44 +61,22 @@ func (s *Stage) admit(scene *region.Scene, actor play.Actor, at mgl32.Vec3) erro
 	return nil
 }
 
-func (s *Stage) ask(ctx context.Context, request Request) error {
-	if to := request.To; to != nil {
-		if to.Region == Workroom(request.Actor.User) { // it may be yet to make
-			return nil
-		}
-		_, err := s.askLanding(ctx, request.Actor, *to)
-		return err
-	}
-	err := s.withAvatar(ctx, request.Actor.Player, hosting.Loading, func(avatar region.Object) error {
+// readmit refuses to let an avatar come back where it left.
+func (s *Stage) readmit(ctx context.Context, actor play.Actor) error {
+	return s.withAvatar(ctx, actor.Player, hosting.Loading, func(avatar region.Object) error {
 		if avatar.Spawned() {
 			return nil
 		}
-		return s.admit(avatar.Scene(), request.Actor, aboveGround(avatar.Scene(), avatar.Position()))
+		return s.admit(avatar.Scene(), actor, aboveGround(avatar.Scene(), avatar.Position()))
 	})
-	if errors.Is(err, ErrNoAvatar) {
-		return nil
-	}
-	return err
 }
 
-func (s *Stage) enter(ctx context.Context, request Request) (Reply, error) {
-	actor := request.Actor
-	err := s.withAvatar(ctx, actor.Player, 0, func(region.Object) error { return nil })
-	if errors.Is(err, ErrNoAvatar) {
-		err = s.create(ctx, actor, *cmp.Or(request.To, &play.Journey{Region: Workroom(actor.User)}))
-	} else if err == nil && request.To != nil {
-		err = s.move(ctx, actor, *request.To)
+func arrive(call *play.Call, _ play.Flavor) error {
+	announce(call, "arrives")
+	if at := aboveGround(call.Avatar.Scene(), call.Avatar.Position()); at != call.Avatar.Position() {
+		return call.Avatar.SetPosition(at)
 	}
-	if err != nil {
-		return Reply{}, err
-	}
-	return s.perform(ctx, actor, 0, func(call *play.Call, _ play.Flavor) error {
-		announce(call, "arrives")
-		if at := aboveGround(call.Avatar.Scene(), call.Avatar.Position()); at != call.Avatar.Position() {
-			return call.Avatar.SetPosition(at)
-		}
-		return nil
-	})
+	return nil
 }
 
 // announce leaves out guests, who come by the hundred.
@@ -108,23 +86,29 @@ func announce(call *play.Call, what string) {
 	}
 }
 
-func (s *Stage) create(ctx context.Context, actor play.Actor, to play.Journey) error {
-	at, err := s.askLanding(ctx, actor, to)
-	if err != nil {
-		return err
+// takeLeave returns what to send once the avatar has gone.
+func takeLeave(avatar region.Object, actor play.Actor) []play.Message {
+	call := &play.Call{Actor: actor}
+	announce(call, "leaves")
+	for i := range call.Messages {
+		address(avatar.Scene(), avatar.Position(), &call.Messages[i])
 	}
+	return call.Messages
+}
+
+func (s *Stage) create(ctx context.Context, actor play.Actor, to play.Journey) error {
 	use := hosting.Writing
 	if actor.Guest {
 		use = 0
 	}
-	return hosting.WithScene(ctx, s.host, at.Instance, use, func(scene *region.Scene) error {
+	return hosting.WithScene(ctx, s.host, to.Region, use, func(scene *region.Scene) error {
 		flavor := s.flavors.of(scene)
 		if _, known := region.TemplateRef(flavor.Avatar).In(scene); !known {
 			flavor.Avatar = region.AvatarTemplate
 		}
 		var avatar region.Object
 		err := post.Guard(s.logger, func() (err error) {
-			avatar, err = s.factory(scene, play.Character{Actor: actor, Template: flavor.Avatar, Position: at.Position})
+			avatar, err = s.factory(scene, play.Character{Actor: actor, Template: flavor.Avatar, Position: *to.Position})
 			return err
 		})
 		if err == nil && avatar.ID() != actor.Player {
@@ -160,10 +144,7 @@ func (s *Stage) leave(ctx context.Context, player uuid.UUID) error {
 			return avatar.ForceDelete()
 		}
 		if avatar.Spawned() {
-			call := &play.Call{Actor: play.Actor{Player: player, PlayerName: state.Name}}
-			announce(call, "leaves")
-			farewell = call.Messages
-			address(avatar, &farewell[0])
+			farewell = takeLeave(avatar, play.Actor{Player: player, PlayerName: state.Name})
 		}
 		if cmp.Or(halt(avatar), avatar.Unload()) != nil { // as when a plug-in holds it
 			return avatar.Despawn()
@@ -179,8 +160,8 @@ func (s *Stage) leave(ctx context.Context, player uuid.UUID) error {
 	return err
 }
 
-// Steer sets the intent of an avatar of this host, waits for nothing, and reports whether there is one.
-func (s *Stage) Steer(actor play.Actor, intent region.Intent) bool {
+// SteerHere is Steer for an avatar of this host, and reports whether there is one.
+func (s *Stage) SteerHere(actor play.Actor, intent region.Intent) bool {
 	r := s.regionOf(actor.Player)
 	if r == nil {
 		return false

@@ -1,8 +1,13 @@
 package stage
 
 import (
+	"context"
+
+	"github.com/go-gl/mathgl/mgl32"
 	"github.com/google/uuid"
 
+	"github.com/heartland-sim/heartland/formats/property"
+	"github.com/heartland-sim/heartland/host/internal/hosting"
 	"github.com/heartland-sim/heartland/host/play"
 	"github.com/heartland-sim/heartland/region"
 )
@@ -27,18 +32,27 @@ func chatCommands() []play.Command {
 
 // address turns a message for a place into one for the players there, and tells the mobs there at once.
 // A notice is about its sender, who is spared it.
-func address(avatar region.Object, m *play.Message) {
+func address(s *region.Scene, at mgl32.Vec3, m *play.Message) {
 	if m.To.Within == 0 {
 		return
 	}
 	m.To.Players = []uuid.UUID{}
-	for _, o := range avatar.Scene().InSphere(avatar.Position(), m.To.Within, nil) {
+	for _, o := range s.InSphere(at, m.To.Within, nil) {
 		switch kind := o.Type(); {
-		case kind == region.TypeStructure, o == avatar && m.Topic == play.TopicNotice:
+		case kind == region.TypeStructure, o.ID() == m.Sender && m.Topic == play.TopicNotice:
 		case players.Get(o) != nil:
 			m.To.Players = append(m.To.Players, o.ID())
 		case m.Topic != play.TopicNotice:
-			_, _ = o.Send(region.Message{Topic: m.Topic, From: avatar.Ref(), Body: m.Text}) // another listener may have deleted it
+			_, _ = o.Send(region.Message{Topic: m.Topic, From: property.Ref(m.Sender), Body: m.Text}) // another listener may have deleted it
 		}
 	}
+}
+
+// hear is for a message from beyond a border.
+func (s *Stage) hear(ctx context.Context, from play.Journey, m play.Message) error {
+	err := hosting.WithScene(ctx, s.host, from.Region, 0, func(scene *region.Scene) error { address(scene, *from.Position, &m); return nil })
+	if err == nil {
+		s.office.Send(m)
+	}
+	return err
 }

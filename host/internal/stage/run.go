@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/go-gl/mathgl/mgl32"
+
 	"github.com/heartland-sim/heartland/host/internal/hosting"
 	"github.com/heartland-sim/heartland/host/internal/post"
 	"github.com/heartland-sim/heartland/host/play"
@@ -33,9 +35,10 @@ func (s *Stage) run(ctx context.Context, request Request) (Reply, error) {
 	})
 }
 
-// perform runs an action with the avatar in the world, sends its messages, and makes the journey that it asks for.
+// perform runs an action with the avatar in the world, and sends its messages.
 func (s *Stage) perform(ctx context.Context, actor play.Actor, use hosting.Use, action func(*play.Call, play.Flavor) error) (reply Reply, err error) {
 	var call *play.Call
+	var at mgl32.Vec3
 	err = s.withAvatar(ctx, actor.Player, use|hosting.Loading, func(avatar region.Object) error {
 		call = &play.Call{Context: ctx, Actor: actor, Avatar: avatar}
 		flavor := s.flavors.of(avatar.Scene())
@@ -46,8 +49,9 @@ func (s *Stage) perform(ctx context.Context, actor play.Actor, use hosting.Use, 
 		if err := action(call, flavor); err != nil {
 			return err
 		}
+		at = avatar.Position()
 		for i := range call.Messages {
-			address(avatar, &call.Messages[i])
+			address(avatar.Scene(), at, &call.Messages[i])
 		}
 		return nil
 	})
@@ -57,18 +61,12 @@ func (s *Stage) perform(ctx context.Context, actor play.Actor, use hosting.Use, 
 	for _, m := range call.Messages {
 		if m.To.IsReply() {
 			reply.Messages = append(reply.Messages, m)
-		} else {
-			s.office.Send(m)
+		} else if s.office.Send(m); m.To.Within > 0 {
+			s.carry(ctx, reply.Place.Region, at, m)
 		}
 	}
-	if call.Travel == nil {
-		return reply, nil
-	}
-	arrived, err := s.teleport(ctx, actor, *call.Travel)
-	if err == nil {
-		reply = Reply{append(reply.Messages, arrived.Messages...), arrived.Place}
-	}
-	return reply, err
+	reply.Travel = call.Travel
+	return reply, nil
 }
 
 func (s *Stage) place(scene *region.Scene, flavor play.Flavor) Place {

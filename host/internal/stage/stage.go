@@ -37,12 +37,28 @@ const (
 	Run Step = "run"
 )
 
+// The parts of those steps, each of which one host serves: that of the avatar, and from land on, that of a region.
+const (
+	probe   Step = "probe"
+	readmit Step = "readmit"
+	appear  Step = "appear"
+	depart  Step = "depart"
+	land    Step = "land"
+	create  Step = "create"
+	hear    Step = "hear"
+)
+
 // Request is one step for one player.
 type Request struct {
 	Step  Step
 	Actor play.Actor
 	// To is where Ask and Enter are to put the avatar, if not where it last was.
 	To *play.Journey
+	// New says that the player has had no avatar, and Homeless that its user has had no workroom.
+	// Neither can then be at a host that is down.
+	New, Homeless bool
+	// Message is what to hear.
+	Message *play.Message
 	// Verb, Syntax and Args are the command to run.
 	Verb   string
 	Syntax int
@@ -53,6 +69,8 @@ type Request struct {
 type Reply struct {
 	Messages []play.Message
 	Place    Place
+	// Travel is where a command sends the avatar, or where a journey would land.
+	Travel *play.Journey
 }
 
 // Place is where an avatar is.
@@ -62,8 +80,13 @@ type Place struct {
 	Verbs []string
 }
 
-// ErrNoAvatar says that a player's avatar has never been made, or has been deleted.
-var ErrNoAvatar = errors.New("the player has no avatar")
+// Presence is a player who has a session.
+type Presence struct {
+	Player       uuid.UUID
+	Name, Region string
+	// Away says that it has no connection.
+	Away bool
+}
 
 // Stage keeps the avatars of one host. It is safe for concurrent use.
 type Stage struct {
@@ -73,8 +96,11 @@ type Stage struct {
 	verbs   console.Verbs
 	flavors flavors
 	factory play.CharacterFactory
-	// present reports whether a session has a player.
-	present func(player uuid.UUID) bool
+	peers   Peers
+	// attended reports whether a session of this host has a player.
+	attended func(player uuid.UUID) bool
+	// unattended counts the sweeps in a row that found an avatar with no session.
+	unattended map[uuid.UUID]int
 
 	mutex sync.Mutex
 	// spawned has the region of each player's avatar that is in the world.
@@ -114,8 +140,8 @@ func New(rules []play.Rules, office *post.Office, logger *slog.Logger) (*Stage, 
 }
 
 // Start gives the stage its host, and the way to tell a player from a ghost.
-func (s *Stage) Start(host *hosting.Host, present func(player uuid.UUID) bool) error {
-	s.host, s.present = host, present
+func (s *Stage) Start(host *hosting.Host, peers Peers, attended func(player uuid.UUID) bool) error {
+	s.host, s.peers, s.attended = host, peers, attended
 	for _, flavor := range s.flavors {
 		if _, known := host.Catalog().Template(flavor.Avatar); !known && flavor.Avatar != "" {
 			return fmt.Errorf("the flavor %q: there is no template %q", flavor.Name, flavor.Avatar)
@@ -127,23 +153,36 @@ func (s *Stage) Start(host *hosting.Host, present func(player uuid.UUID) bool) e
 // Verbs returns every world command. They must not be changed.
 func (s *Stage) Verbs() console.Verbs { return s.verbs }
 
-// Do takes a step.
-func (s *Stage) Do(ctx context.Context, request Request) (Reply, error) {
-	switch request.Step {
-	case Ask:
-		return Reply{}, s.ask(ctx, request)
-	case Enter:
-		return s.enter(ctx, request)
-	case Leave:
-		return Reply{}, s.leave(ctx, request.Actor.Player)
-	case Halt:
-		return Reply{}, s.withAvatar(ctx, request.Actor.Player, 0, halt)
-	case Locate:
-		return s.perform(ctx, request.Actor, 0, func(*play.Call, play.Flavor) error { return nil })
-	case Run:
+func (s *Stage) present(player uuid.UUID) bool { return s.attended(player) || s.peers.Has(player) }
+
+// Serve takes a step that concerns this host alone.
+func (s *Stage) Serve(ctx context.Context, request Request) (Reply, error) {
+	actor, to := request.Actor, request.To
+	switch placed := to != nil && to.Position != nil; {
+	case request.Step == probe:
+		return Reply{}, s.withAvatar(ctx, actor.Player, 0, func(region.Object) error { return nil })
+	case request.Step == readmit:
+		return Reply{}, s.readmit(ctx, actor)
+	case request.Step == appear:
+		return s.perform(ctx, actor, 0, arrive)
+	case request.Step == Leave:
+		return Reply{}, s.leave(ctx, actor.Player)
+	case request.Step == Halt:
+		return Reply{}, s.withAvatar(ctx, actor.Player, 0, halt)
+	case request.Step == Locate:
+		return s.perform(ctx, actor, 0, func(*play.Call, play.Flavor) error { return nil })
+	case request.Step == Run:
 		return s.run(ctx, request)
+	case request.Step == land && to != nil:
+		return s.land(ctx, actor, *to)
+	case request.Step == depart && placed:
+		return Reply{}, s.depart(ctx, actor, *to)
+	case request.Step == create && placed:
+		return Reply{}, s.create(ctx, actor, *to)
+	case request.Step == hear && placed && request.Message != nil:
+		return Reply{}, s.hear(ctx, *to, *request.Message)
 	}
-	return Reply{}, fmt.Errorf("there is no step %.40q", request.Step)
+	return Reply{}, fmt.Errorf("the step %.40q is unknown, or lacks its place", request.Step)
 }
 
 // withAvatar is Host.WithObject, and tells a missing avatar from what the action does not find.

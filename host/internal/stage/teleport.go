@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"math/rand/v2"
 
 	"github.com/go-gl/mathgl/mgl32"
@@ -27,18 +26,19 @@ func aboveGround(s *region.Scene, at mgl32.Vec3) mgl32.Vec3 {
 	return at
 }
 
-// askLanding returns where a journey would end, or why it may not be made.
-func (s *Stage) askLanding(ctx context.Context, actor play.Actor, to play.Journey) (at region.RestorePoint, err error) {
-	if to.Region == Workroom(actor.User) {
+// land returns where a journey would end, or why it may not be made.
+func (s *Stage) land(ctx context.Context, actor play.Actor, to play.Journey) (Reply, error) {
+	if to.Region == Workroom(actor.User) && !actor.Guest {
 		if err := s.openWorkroom(ctx, actor.User); err != nil {
-			return at, err
+			return Reply{}, err
 		}
 	} else if info, err := s.host.Info(to.Region); err == nil && actor.Role != play.Admin {
 		if _, private := WorkroomOwner(info.Name); private { // before it is loaded for nothing
-			return at, errors.New("that is someone else's workroom")
+			return Reply{}, errors.New("that is someone else's workroom")
 		}
 	}
-	err = hosting.WithScene(ctx, s.host, to.Region, 0, func(scene *region.Scene) (err error) {
+	var at region.RestorePoint
+	err := hosting.WithScene(ctx, s.host, to.Region, 0, func(scene *region.Scene) (err error) {
 		if at.Instance = scene.Region().Name(); to.Position != nil {
 			at.Position = aboveGround(scene, *to.Position)
 		} else if at.Position, err = landing(scene, actor); err != nil {
@@ -46,7 +46,7 @@ func (s *Stage) askLanding(ctx context.Context, actor play.Actor, to play.Journe
 		}
 		return s.admit(scene, actor, at.Position)
 	})
-	return at, err
+	return Reply{Travel: &play.Journey{Region: at.Instance, Position: &at.Position}}, err
 }
 
 // landing is a parcel's landing point, or else open ground near the middle; for a guest, anywhere.
@@ -80,38 +80,21 @@ func landing(s *region.Scene, actor play.Actor) (at mgl32.Vec3, err error) {
 	return at.Add(mgl32.Vec3{0, 0, standingHeight}), nil
 }
 
-func (s *Stage) move(ctx context.Context, actor play.Actor, to play.Journey) error {
-	at, err := s.askLanding(ctx, actor, to)
-	if err != nil {
-		return err
-	}
+func (s *Stage) depart(ctx context.Context, actor play.Actor, to play.Journey) error {
 	var farewell []play.Message
-	err = s.withAvatar(ctx, actor.Player, hosting.Loading, func(avatar region.Object) error {
-		call := &play.Call{Actor: actor}
-		if announce(call, "leaves"); avatar.Spawned() && len(call.Messages) > 0 {
-			farewell = call.Messages
-			address(avatar, &farewell[0])
+	err := s.withAvatar(ctx, actor.Player, hosting.Loading, func(avatar region.Object) error {
+		if avatar.Spawned() {
+			farewell = takeLeave(avatar, actor)
 		}
 		return cmp.Or(halt(avatar), avatar.Stand())
 	})
 	if err == nil {
-		err = s.host.Move(ctx, actor.Player, at, true)
+		err = s.host.Move(ctx, actor.Player, region.RestorePoint{Instance: to.Region, Position: *to.Position}, true)
 	}
 	for i := 0; i < len(farewell) && err == nil; i++ {
 		s.office.Send(farewell[i])
 	}
 	return err
-}
-
-func (s *Stage) teleport(ctx context.Context, actor play.Actor, to play.Journey) (Reply, error) {
-	reply, err := s.Do(ctx, Request{Step: Enter, Actor: actor, To: &to})
-	if err != nil {
-		return reply, fmt.Errorf("you stay where you are: %w", err)
-	}
-	if view, err := s.Do(ctx, Request{Step: Run, Actor: actor, Verb: "look"}); err == nil { // a flavor may be without it
-		reply.Messages = append(reply.Messages, view.Messages...)
-	}
-	return reply, nil
 }
 
 func teleportCommands() []play.Command {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/heartland-sim/heartland/host/play"
 	"github.com/heartland-sim/heartland/region"
 )
 
@@ -104,13 +103,19 @@ func (s *Stage) population(r *region.Region, but uuid.UUID) int {
 }
 
 // Sweep takes out of the world the avatars that no session has, as after a crash, and unloads
-// the workrooms that the last sweep also found empty.
+// the workrooms that the last sweep also found empty. One goroutine at a time may call it.
 func (s *Stage) Sweep(ctx context.Context) {
 	s.mutex.Lock()
 	spawned := slices.Collect(maps.Keys(s.spawned))
 	s.mutex.Unlock()
+	before := s.unattended
+	s.unattended = map[uuid.UUID]int{}
 	for _, player := range slices.DeleteFunc(spawned, s.present) {
-		if _, err := s.Do(ctx, Request{Step: Leave, Actor: play.Actor{Player: player}}); err != nil && ctx.Err() == nil {
+		const patience = 5 // for word of a session at another host
+		if s.unattended[player] = before[player] + 1; s.unattended[player] <= patience && !s.peers.Alone() {
+			continue
+		}
+		if err := s.leave(ctx, player); err != nil && ctx.Err() == nil {
 			s.logger.Warn("an avatar with no session could not be unloaded", "player", player, "error", err)
 		}
 	}
