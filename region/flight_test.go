@@ -116,7 +116,10 @@ func TestSampledHooksAddUpAndASlowOneIsThenAlwaysTimed(t *testing.T) {
 			}
 			g.box(s, "slow", rigAttach("slow"))
 		})
-		for range 80 {
+		for n := 0; n < 500 && len(g.Profile().Blame(profile.Filter{}, 5).Behaviours) < 2; n++ {
+			g.Step() // until the slow one is sampled
+		}
+		for range 17 {
 			g.Step()
 		}
 		b := g.Profile().Blame(profile.Filter{}, 5).Behaviours
