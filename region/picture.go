@@ -49,6 +49,8 @@ type camera struct {
 	film chan []byte
 	// lastBytes is the film that the last picture used.
 	lastBytes int
+	// waited counts the beats that have left too little time for the picture.
+	waited int
 }
 
 // sliceBytes is how much of the tables is copied between looks at the clock.
@@ -108,9 +110,14 @@ func (c *camera) prepare(r *Region, deadline time.Time) (film []byte, ready bool
 	if w.Hash(); r.importing != nil || c.film != nil && (worked || len(c.film) == 0) {
 		return nil, false
 	}
-	if c.film != nil {
-		film, c.film = <-c.film, nil
+	if c.film == nil {
+		return nil, true
 	}
+	const bytesPerNanosecond, patience = 4, 20
+	if c.waited++; time.Duration(size/bytesPerNanosecond) > r.period-r.beat.Duration && c.waited < patience {
+		return nil, false
+	}
+	film, c.film, c.waited = <-c.film, nil, 0
 	return film, true
 }
 
@@ -154,17 +161,20 @@ func (p *picture) freeze(r *Region, run any) any {
 	return e.Take()
 }
 
-// write passes on the picture's records, on any goroutine once it is copied.
+// write passes on the picture's records, on any goroutine once it is copied. Each lasts for the call.
 func (p *picture) write(record func(imprint.Draft)) {
 	e := p.encoder()
 	record(p.setting)
 	e.Encode(new(p.tables.Outline()))
 	record(e.Take())
+	var buffer []byte
 	for _, run := range p.tables.Chunks {
 		draft, frozen := run.(imprint.Draft)
 		if !frozen {
+			e.Use(buffer)
 			e.Encode(run)
 			draft = e.Take()
+			buffer, _ = draft.Bytes()
 		}
 		record(draft)
 		runtime.Gosched() // the heartbeat's workers come first

@@ -312,7 +312,7 @@ func (p *Replay) Repeat(around func(beat func()), again func(ReplayedBeat) bool)
 		picture.tables.Copy(math.MaxInt)
 		picture.write(func(draft imprint.Draft) {
 			data, shared := draft.Bytes()
-			saved = append(saved, record{data, shared})
+			saved = append(saved, record{slices.Clone(data), shared})
 		})
 		return nil
 	})

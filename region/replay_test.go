@@ -453,7 +453,7 @@ func TestSnapshotTakenInSlicesIsOfOneMoment(t *testing.T) {
 	}))
 	var held []func()
 	copying := 0
-	for range 60 {
+	for range 80 {
 		check(t, s.Submit(func(scene *region.Scene) { meddle(scene, random, &held) }))
 		if s.Step(); region.Copying(s.Region) {
 			copying++
