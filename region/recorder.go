@@ -109,8 +109,8 @@ func (c *Recorder) finished() bool { return c.complete() || c.ending.Load() != n
 
 // wantsPicture has a window wait for the first beat, before which a region is being filled.
 func (c *Recorder) wantsPicture() bool {
-	if c.options.Window == 0 {
-		return !c.begun
+	if c.options.Window == 0 || c.finished() {
+		return !c.begun && !c.finished()
 	}
 	return c.armed && (!c.begun || c.beats >= c.options.Window)
 }

@@ -39,6 +39,7 @@ const (
 	MaxRecordingBytes = 4 << 30
 	maxHeaderBytes    = 1 << 20
 	maxRecordBytes    = 1 << 30
+	maxRecordedRows   = 1 << 26
 	// blockBytes is the most that one zstd frame holds.
 	blockBytes = 1 << 20
 )

@@ -162,6 +162,9 @@ func (p *Replay) restore(next func() (record, error)) error {
 		if err := cmp.Or(read(func(visit func(...any)) { visit(&before) }), read(func(visit func(...any)) { visit(&outline) })); err != nil {
 			return err
 		}
+		if outline.Slots > maxRecordedRows {
+			return fmt.Errorf("it claims %d rows, and the limit is %d", outline.Slots, maxRecordedRows)
+		}
 		before.catalog.Value.addTo(r.config.Catalog)
 		for _, name := range before.bound {
 			r.bind(name)

@@ -5,9 +5,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/klauspost/compress/zstd"
 )
 
 type recordingInfo struct {
@@ -36,13 +39,16 @@ func TestLiveRecordingReplaysWithoutItsHost(t *testing.T) {
 	started := reported[recordingInfo](t, append([]string{"record", "start", "--duration", "1h"}, reach...)...)
 	want(409, "POST", demo+"/recordings", nil, nil)
 	want(409, "GET", "/recordings/"+started.ID+"/file", nil, nil)
-	for i := 0; started.Ticks < 20; i++ {
+	const password, label = "correct horse battery staple", "a label written during the recording"
+	for i := 0; started.Ticks < 20 || i == 0; i++ {
 		var made struct{ ID string }
 		want(201, "POST", demo+"/objects", jsonObject{"template": "box", "spawn": true, "persistent": true}, &made)
-		want(200, "PATCH", "/objects/"+made.ID+"/properties", jsonObject{"world.position": []int{128, 128, 40 + i%50}, "physics.physical": true}, nil)
+		want(200, "PATCH", "/objects/"+made.ID+"/properties", jsonObject{"world.position": []int{128, 128, 40 + i%50}, "physics.physical": true, "world.label": label}, nil)
 		want(200, "GET", "/recordings/"+started.ID, nil, &started)
 		time.Sleep(20 * time.Millisecond)
 	}
+
+	want(201, "POST", "/users", jsonObject{"name": "ada", "password": password}, nil)
 
 	var paused, stepped, resumed struct {
 		Paused bool
@@ -91,6 +97,19 @@ func TestLiveRecordingReplaysWithoutItsHost(t *testing.T) {
 	}
 
 	file := readFile(t, path)
+	header := reported[struct {
+		Recording struct {
+			BodyBytes int `json:"body_bytes"`
+		}
+	}](t, "replay", path, "--info").Recording
+	unpacker, err := zstd.NewReader(nil)
+	check(t, err)
+	defer unpacker.Close()
+	start := len(file) - header.BodyBytes
+	all, err := unpacker.DecodeAll(file[start:], slices.Clone(file[:start]))
+	if text := string(all); err != nil || !strings.Contains(text, label) || strings.Contains(text, password) || strings.Contains(text, h.token) {
+		t.Errorf("the recording lacks a write, or has a secret: %v", err)
+	}
 	cut := try(t, "replay", writeFile(t, "cut.hlr", file[:len(file)/2]), "--json")
 	if cut.status != 1 || !strings.Contains(cut.stderr, "cut short") || !json.Valid([]byte(cut.stdout)) {
 		t.Errorf("half a file: %+v", cut)
