@@ -92,8 +92,8 @@ func createParcel(c *call) (any, error) {
 			return nil, property.Errorf("rectangle", "is needed: [west, south, east, north] in metres")
 		}
 		sizeX, sizeY := s.Region().Size()
-		parcel := oar.NewParcel(uuid.New(), s.EstateOwner(), sizeX, sizeY)
-		return parcel, nil
+		// Not the estate owner's, who unless set is whichever user was first given land.
+		return oar.NewParcel(uuid.New(), uuid.Nil, sizeX, sizeY), nil
 	})
 }
 

@@ -108,7 +108,7 @@ func TestLandIsEditedAndKept(t *testing.T) {
 	owner := uuid.NewString()
 	h.want(200, "PATCH /regions/Home/settings", `{"water_height":18.5,"estate_owner":"`+owner+`"}`)
 	h.want(400, "PATCH /regions/Home/settings", `{"water":1}`, "field", "water")
-	h.want(201, "POST /regions/Home/parcels", `{"name":"Plot <1>","rectangle":[0,0,32,16]}`, "area", "512", "owner_id", owner)
+	h.want(201, "POST /regions/Home/parcels", `{"name":"Plot <1>","rectangle":[0,0,32,16]}`, "area", "512", "owner_id", "00000000-0000-0000-0000-000000000000")
 	h.want(400, "POST /regions/Home/parcels", `{"rectangle":[0,0,33,16]}`, "field", "rectangle")
 	h.want(200, "PATCH /regions/Home/parcels/Plot%20%3C1%3E", `{"sale_price":9}`)
 	h.want(204, "PUT /regions/Home/ground", `{"x":31,"y":5,"width":2,"heights":[30,40]}`)
