@@ -1,6 +1,8 @@
 package region
 
 import (
+	"cmp"
+
 	"github.com/go-gl/mathgl/mgl32"
 
 	"github.com/heartland-sim/heartland/formats/property"
@@ -40,7 +42,40 @@ type AnimationState struct {
 }
 
 // Animation is the built-in namespace "animation".
-var Animation = &Namespace[AnimationState]{Name: "animation", Default: AnimationState{Speed: 1}}
+var Animation = &Namespace[AnimationState]{Name: "animation", Public: true, Default: AnimationState{Speed: 1}}
+
+// LightState is a point light at an object's position.
+type LightState struct {
+	// Color is linear red, green and blue.
+	Color                      mgl32.Vec3
+	Intensity, Radius, Falloff float32
+}
+
+// Light is the built-in namespace "light".
+var Light = &Namespace[LightState]{
+	Name: "light", Public: true, Default: LightState{Color: mgl32.Vec3{1, 1, 1}, Intensity: 1, Radius: 10, Falloff: 0.75},
+	Check: func(l *LightState) error {
+		return cmp.Or(inRange("color", 0, 1, l.Color[:]...), inRange("intensity", 0, 1, l.Intensity),
+			inRange("radius", 0, maxSight, l.Radius), inRange("falloff", 0, 2, l.Falloff))
+	},
+}
+
+// SoundState is what is heard from an object's position.
+type SoundState struct {
+	// Playing is the name or asset id of a sound, or empty.
+	Playing string
+	// A Radius of zero sets no limit.
+	Gain, Radius float32
+	Loop         bool
+}
+
+// Sound is the built-in namespace "sound".
+var Sound = &Namespace[SoundState]{
+	Name: "sound", Public: true, Default: SoundState{Gain: 1},
+	Check: func(s *SoundState) error {
+		return cmp.Or(inRange("gain", 0, 1, s.Gain), inRange("radius", 0, maxSight, s.Radius))
+	},
+}
 
 // RestorePoint is a place to send a player back to.
 type RestorePoint struct {
@@ -62,7 +97,7 @@ var Restore = &Namespace[RestoreStack]{Name: "restore"}
 func builtIn() []Definition {
 	avatarSize := mgl32.Vec3{0.45, 2 * component.AvatarRadius, component.AvatarHeight}
 	all := []Definition{
-		Animation, Restore, Wander, Follow, Patrol,
+		Animation, Light, Sound, Restore, Wander, Follow, Patrol,
 		Template{Name: BaseTemplate},
 		Template{Name: BoxTemplate, Values: Values{worldName: {"shape": "box", "scale": mgl32.Vec3{0.5, 0.5, 0.5}}}},
 		Template{Name: AvatarTemplate, Values: Values{worldName: {"type": TypePlayer, "label": "Avatar", "scale": avatarSize}, avatarName: {}}},
