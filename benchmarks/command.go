@@ -38,6 +38,7 @@ func scenes() []scene {
 		{"drop", "5,000 bodies falling on flat ground", drop},
 		{"scatter", "10,000 bodies spread over hills, with sleep off", scatter},
 		{"pile", "10,000 bodies in one heap, with sleep off", pile},
+		{"crowd", "1,000 avatars walking among 15,000 prims, each with a view, beside testing all pairs", crowd},
 	}
 }
 

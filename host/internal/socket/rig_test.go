@@ -1,0 +1,166 @@
+package socket
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/coder/websocket"
+	"github.com/go-gl/mathgl/mgl32"
+	"github.com/google/uuid"
+
+	"github.com/heartland-sim/heartland/host/client"
+	"github.com/heartland-sim/heartland/host/internal/hosting"
+	"github.com/heartland-sim/heartland/host/internal/link"
+	"github.com/heartland-sim/heartland/region"
+)
+
+// rig is a running host with the regions East and West behind a real port. It is also the
+// sessions, whose tokens are "ROLE OWNER AVATAR".
+type rig struct {
+	t          *testing.T
+	ctx        context.Context
+	host       *hosting.Host
+	east, west *region.Region
+	server     *Server
+	url        string
+	// links has each connection as it comes, and ended as its session ends.
+	links, ended chan link.Link
+}
+
+func newRig(t *testing.T, config Config) *rig {
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	t.Cleanup(cancel)
+	g := &rig{t: t, ctx: ctx, links: make(chan link.Link, 100), ended: make(chan link.Link, 100)}
+	config.Avatars = new(Avatars)
+	var err error
+	g.host, err = hosting.Open(ctx, hosting.Config{
+		Definitions: []region.Definition{region.MapNamespace{Name: "secret"}},
+		Region:      region.Config{Hz: 50, Workers: 1, Setup: config.Avatars.SetUp, Logger: slog.New(slog.DiscardHandler)},
+	})
+	g.ok(err)
+	t.Cleanup(func() { g.ok(g.host.Close()) })
+	g.west, g.east = g.addRegion("West"), g.addRegion("East")
+	g.host.Begin()
+	config.People, config.Regions = g, g.host
+	g.server = New(config)
+	mux := http.NewServeMux()
+	mux.Handle("GET /api/v1/connect", g.server)
+	web := httptest.NewServer(mux)
+	t.Cleanup(func() { g.server.Close(); web.Close() })
+	g.url = web.URL
+	return g
+}
+
+func (g *rig) addRegion(name string) *region.Region {
+	_, err := g.host.Create(g.ctx, hosting.NewRegion{Name: name})
+	g.ok(err)
+	r, err := g.host.Region(g.ctx, name)
+	g.ok(err)
+	return r
+}
+
+func (g *rig) ok(err error) {
+	g.t.Helper()
+	if err != nil {
+		g.t.Fatal(err)
+	}
+}
+
+func (g *rig) Serve(ctx context.Context, l link.Link) {
+	defer func() { g.ended <- l }()
+	g.links <- l
+	var state link.State
+	for prompt := new(link.Prompt); ; {
+		if prompt != nil {
+			l.Write(link.Output{Prompt: prompt})
+		}
+		in, err := l.Read(ctx)
+		switch prompt = new(link.Prompt); {
+		case err != nil:
+			return
+		case in.Steer != nil:
+			prompt = nil
+			_ = g.west.Submit(func(s *region.Scene) {
+				avatar, _ := s.Find(state.Current)
+				_ = avatar.Intend(*in.Steer)
+			})
+		case in.Token != "":
+			words := strings.Fields(in.Token)
+			state = link.State{Role: words[0], Owners: []uuid.UUID{uuid.MustParse(words[1])}, Current: uuid.MustParse(words[2])}
+			l.Write(link.Output{State: &state})
+		case in.Line == "hang":
+			<-l.(*connection).life.Done()
+		case in.TooLong:
+			prompt.Failed, in.Line = true, "too long"
+			fallthrough
+		default:
+			l.Write(link.Output{Message: &link.Message{Text: in.Line}})
+		}
+	}
+}
+
+func token(role string, owner, avatar uuid.UUID) string {
+	return role + " " + owner.String() + " " + avatar.String()
+}
+
+func (g *rig) do(r *region.Region, command func(*region.Scene) error) {
+	g.t.Helper()
+	g.ok(r.Do(g.ctx, command))
+}
+
+func (g *rig) add(r *region.Region, template string, at mgl32.Vec3) (o region.Object) {
+	g.t.Helper()
+	g.do(r, func(s *region.Scene) (err error) {
+		o, err = s.Generate(region.Spec{Template: template, Overrides: region.Values{"world": {"position": at}}, Spawn: true})
+		return err
+	})
+	return o
+}
+
+func (g *rig) set(o region.Object, values region.Values) {
+	g.t.Helper()
+	g.do(g.west, func(*region.Scene) error { _, err := o.Set(values); return err })
+}
+
+func (g *rig) join(token string, options client.Options) *client.Client {
+	g.t.Helper()
+	c, err := client.Dial(g.ctx, g.url, options)
+	g.ok(err)
+	g.t.Cleanup(c.Close)
+	_, err = c.Login(g.ctx, token)
+	g.ok(err)
+	return c
+}
+
+// dial gives a bare connection, which has sent some frames.
+func (g *rig) dial(frames ...string) *websocket.Conn {
+	g.t.Helper()
+	ws, _, err := websocket.Dial(g.ctx, g.url+"/api/v1/connect", nil) //nolint:bodyclose // the library does
+	g.ok(err)
+	g.t.Cleanup(func() { _ = ws.CloseNow() })
+	ws.SetReadLimit(-1)
+	for _, frame := range frames {
+		_ = ws.Write(g.ctx, websocket.MessageText, []byte(frame)) // the host may have closed it by now
+	}
+	return ws
+}
+
+// sees waits until a client has an object that passes a test.
+func (g *rig) sees(c *client.Client, id uuid.UUID, test func(*client.Object, *client.Region) bool) {
+	g.t.Helper()
+	g.ok(c.Await(g.ctx, func(w *client.World) bool { o, r := w.Find(id); return o != nil && (test == nil || test(o, r)) }))
+}
+
+func (g *rig) until(what string, condition func() bool) {
+	g.t.Helper()
+	for !condition() {
+		if time.Sleep(5 * time.Millisecond); g.ctx.Err() != nil {
+			g.t.Fatalf("still waiting for %s", what)
+		}
+	}
+}
