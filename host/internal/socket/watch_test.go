@@ -191,15 +191,16 @@ func (g *rig) churn(count int) (boxes []region.Object, stop func()) {
 	for i := range count {
 		boxes = append(boxes, g.add(g.west, region.BoxTemplate, mgl32.Vec3{50 + 60*float32(i)/float32(count), 55, 30}))
 	}
+	var cancel func()
 	g.do(g.west, func(s *region.Scene) error {
-		stop = s.OnHeartbeat(func(s *region.Scene) {
+		cancel = s.OnHeartbeat(func(s *region.Scene) {
 			for _, box := range boxes {
 				_ = box.SetPosition(box.Position().Vec2().Vec3(30 + float32(s.Tick()%10)))
 			}
 		})
 		return nil
 	})
-	return boxes, func() { g.do(g.west, func(*region.Scene) error { stop(); return nil }) }
+	return boxes, func() { g.do(g.west, func(*region.Scene) error { cancel(); return nil }) }
 }
 
 func (g *rig) tick() (tick uint32) {
