@@ -33,8 +33,10 @@ func (b *frameBuffer) Send(frame []byte) {
 // allPairs is the baseline: every avatar's distance to the box of every linkset and avatar.
 type allPairs struct {
 	eyes, centres, halves []point
-	// seen counts the pairs within sight.
-	seen int
+	// reaches are squared distances.
+	reaches []float32
+	// These count the pairs within sight.
+	seen, seenBySphere int
 }
 
 func (a *allPairs) test() {
@@ -54,8 +56,22 @@ func (a *allPairs) test() {
 	a.seen = seen
 }
 
+// testSpheres is a cheaper and coarser test, of the sphere around each box.
+func (a *allPairs) testSpheres() {
+	seen, centres, reaches := 0, a.centres, a.reaches[:len(a.centres)]
+	for _, eye := range a.eyes {
+		for i := range centres {
+			c := &centres[i]
+			if x, y, z := c.x-eye.x, c.y-eye.y, c.z-eye.z; x*x+y*y+z*z <= reaches[i] {
+				seen++
+			}
+		}
+	}
+	a.seenBySphere = seen
+}
+
 func (a *allPairs) read(scene *region.Scene, avatars []region.Object) {
-	a.eyes, a.centres, a.halves = a.eyes[:0], a.centres[:0], a.halves[:0]
+	a.eyes, a.centres, a.halves, a.reaches = a.eyes[:0], a.centres[:0], a.halves[:0], a.reaches[:0]
 	plain := func(v mgl32.Vec3) point { return point{v[0], v[1], v[2]} }
 	for _, avatar := range avatars {
 		a.eyes = append(a.eyes, plain(avatar.Position()))
@@ -63,6 +79,8 @@ func (a *allPairs) read(scene *region.Scene, avatars []region.Object) {
 	for o := range scene.Objects(0) {
 		low, high := scene.Tables().Bounds.Get(o.Entity()).World(o.Position(), o.Rotation())
 		a.centres, a.halves = append(a.centres, plain(low.Add(high).Mul(0.5))), append(a.halves, plain(high.Sub(low).Mul(0.5)))
+		reach := crowdSight + high.Sub(low).Len()/2
+		a.reaches = append(a.reaches, reach*reach)
 	}
 }
 
@@ -119,7 +137,7 @@ func crowd(s *suite) (results []result, err error) {
 	times := s.race(rounds, second, func() time.Duration {
 		_ = r.Edit(func(scene *region.Scene) error { pairs.read(scene, avatars); return nil })
 		return timed(1, pairs.test)()
-	})
+	}, timed(1, pairs.testSpheres))
 	if err != nil {
 		return nil, err
 	}
@@ -134,8 +152,10 @@ func crowd(s *suite) (results []result, err error) {
 		{Case: fmt.Sprintf("tick for each of %d avatars", count), Value: times[0] / perAvatar, Unit: "µs", Note: fmt.Sprintf(
 			"collision %.2f, views %.2f; %d bytes each", median(region.PhaseCollision), median(region.PhasePublish),
 			bytes/(count*ticks*len(phases[region.PhasePublish])))},
-		{Case: "perception for each", Value: median(region.PhasePerception), Baseline: times[1] * ticks / perAvatar, Unit: "µs",
+		{Case: "perception, beside all boxes", Value: median(region.PhasePerception), Baseline: times[1] * ticks / perAvatar, Unit: "µs",
 			Note: fmt.Sprintf("%d within sight of each", pairs.seen/count)},
+		{Case: "perception, beside all spheres", Value: median(region.PhasePerception), Baseline: times[2] * ticks / perAvatar, Unit: "µs",
+			Note: fmt.Sprintf("%d within sight of each", pairs.seenBySphere/count)},
 	}, r.Edit(func(scene *region.Scene) error { return checkMirrors(scene, avatars, sinks[:min(count, mirrors)]) })
 }
 

@@ -34,6 +34,8 @@ const (
 	Settled
 	// Paused says that the region's clock has stopped.
 	Paused
+	// Loaded says that all that was in view at the reset has been sent. It then stays set.
+	Loaded
 )
 
 // Header starts a frame.

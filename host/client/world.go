@@ -26,8 +26,8 @@ type Region struct {
 	// Tick is the beat of the last frame, and Received when that came.
 	Tick     uint32
 	Received time.Time
-	// Settled says that the host had nothing more to send then.
-	Settled, Paused bool
+	// Loaded says that the first view has come, and Settled that the host had nothing more to send.
+	Loaded, Settled, Paused bool
 
 	byHandle map[uint32]*Object
 	byID     map[uuid.UUID]*Object
@@ -91,7 +91,7 @@ func (w *World) Apply(frame []byte, received time.Time) (updates int, err error)
 		return 0, fmt.Errorf("%w: no view of region %s has begun", stream.ErrDamaged, header.Region)
 	}
 	r.Tick, r.Received = header.Tick, received
-	r.Settled, r.Paused = header.Flags&stream.Settled != 0, header.Flags&stream.Paused != 0
+	r.Loaded, r.Settled, r.Paused = header.Flags&stream.Loaded != 0, header.Flags&stream.Settled != 0, header.Flags&stream.Paused != 0
 	for len(records) > 0 {
 		var record stream.Record
 		if record, records, err = stream.ReadRecord(records); err == nil {

@@ -223,7 +223,7 @@ func TestACameraSendsTheNearestFirstAndForgetsWhatItLeaves(t *testing.T) {
 		}
 		return x
 	}
-	for g.Step(); !camera.region().Settled; g.Step() {
+	for g.Step(); !camera.region().Loaded; g.Step() {
 		if have := camera.region().Len(); furthest() != float32(have-1) {
 			t.Fatalf("of the first %d objects one is at %v", have, furthest())
 		}

@@ -69,7 +69,7 @@ func (b *bot) join(ctx context.Context, config Config) (err error) {
 		_, err = b.Command(ctx, strings.TrimSpace("guest "+config.Region))
 	}
 	if err == nil {
-		err = b.Await(ctx, func(w *client.World) bool { _, r := b.self(w); return r != nil && r.Settled })
+		err = b.Await(ctx, func(w *client.World) bool { _, r := b.self(w); return r != nil && r.Loaded })
 	}
 	if b.firstView = time.Since(start); err != nil {
 		b.Close()

@@ -36,7 +36,7 @@ type Report struct {
 	// Hz is the region's setting, and TickRate the beats a second that its frames showed.
 	Hz       float64 `json:"hz"`
 	TickRate float64 `json:"tick_rate"`
-	// FirstViewMS is from dialling until the view had settled, and SteerMS from a turn until it was seen.
+	// FirstViewMS is from dialling until the view had loaded, and SteerMS from a turn until it was seen.
 	FirstViewMS      Spread    `json:"first_view_ms"`
 	SteerMS          Spread    `json:"steer_ms"`
 	Objects          float64   `json:"objects"`
@@ -76,7 +76,8 @@ func spreadOf(times []time.Duration) Spread {
 	return Spread{len(times), at(50), at(99), at(100)}
 }
 
-// Run fails only if the first bot cannot join. Ending the context afterwards cuts the run short.
+// Run fails if the first bot cannot join, or the context ends while they are joining. Ending it
+// later cuts the run short.
 func Run(ctx context.Context, config Config) (Report, error) {
 	all, began := make([]bot, config.Count), time.Now()
 	for i := range all {
@@ -103,9 +104,10 @@ func Run(ctx context.Context, config Config) (Report, error) {
 		})
 	}
 	joiners.Wait()
+	interrupted := ctx.Err()
 	joined := slices.DeleteFunc(pointers(all), func(b *bot) bool { return b.err != nil })
 	report := Report{Bots: len(all), Joined: len(joined), JoinSeconds: time.Since(began).Seconds(), Failures: []Failure{}}
-	if config.OnJoined != nil {
+	if config.OnJoined != nil && ctx.Err() == nil {
 		config.OnJoined(len(joined))
 	}
 	start := time.Now()
@@ -122,7 +124,7 @@ func Run(ctx context.Context, config Config) (Report, error) {
 		walkers.Go(b.Close)
 	}
 	walkers.Wait()
-	return report, nil
+	return report, interrupted
 }
 
 func pointers(all []bot) []*bot {

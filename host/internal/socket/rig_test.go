@@ -22,7 +22,7 @@ import (
 // rig is a running host with the regions East and West behind a real port. It is also the
 // sessions, whose tokens are "ROLE OWNER AVATAR".
 type rig struct {
-	t          *testing.T
+	t          testing.TB
 	ctx        context.Context
 	host       *hosting.Host
 	east, west *region.Region
@@ -32,7 +32,9 @@ type rig struct {
 	links, ended chan link.Link
 }
 
-func newRig(t *testing.T, config Config) *rig {
+func newRig(t *testing.T, config Config) *rig { return newRigAt(t, config, 50) }
+
+func newRigAt(t testing.TB, config Config, hz float64) *rig {
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	t.Cleanup(cancel)
 	g := &rig{t: t, ctx: ctx, links: make(chan link.Link, 100), ended: make(chan link.Link, 100)}
@@ -40,7 +42,7 @@ func newRig(t *testing.T, config Config) *rig {
 	var err error
 	g.host, err = hosting.Open(ctx, hosting.Config{
 		Definitions: []region.Definition{region.MapNamespace{Name: "secret"}},
-		Region:      region.Config{Hz: 50, Workers: 1, Setup: config.Avatars.SetUp, Logger: slog.New(slog.DiscardHandler)},
+		Region:      region.Config{Hz: hz, Workers: 1, Setup: config.Avatars.SetUp, Logger: slog.New(slog.DiscardHandler)},
 	})
 	g.ok(err)
 	t.Cleanup(func() { g.ok(g.host.Close()) })

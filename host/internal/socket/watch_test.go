@@ -13,6 +13,7 @@ import (
 	"github.com/go-gl/mathgl/mgl32"
 	"github.com/google/uuid"
 
+	"github.com/heartland-sim/heartland/formats/linkset"
 	"github.com/heartland-sim/heartland/host/client"
 	"github.com/heartland-sim/heartland/host/internal/demo"
 	"github.com/heartland-sim/heartland/region"
@@ -214,6 +215,7 @@ func TestAByteBudgetStarvesNothing(t *testing.T) {
 	boxes, _ := g.churn(100)
 	avatar, first := g.add(g.west, region.AvatarTemplate, mgl32.Vec3{50, 50, 22}), g.tick()
 	c := g.join(token("visitor", alice, avatar.ID()), client.Options{})
+	g.sees(c, avatar.ID(), func(_ *client.Object, r *client.Region) bool { return r.Loaded && !r.Settled && r.Len() == 101 })
 	for range 3 {
 		since := g.tick()
 		for _, box := range boxes {
@@ -264,4 +266,36 @@ func TestAClientThatStaysBehindIsDroppedAndOthersAreNot(t *testing.T) {
 	}
 	_, err := quick.Command(g.ctx, "still here")
 	g.ok(err)
+}
+
+// The hardest case for a camera: every prim is an object of its own.
+func BenchmarkFirstViewOf100000Prims(b *testing.B) {
+	const prims = 100_000
+	g := newRigAt(b, Config{}, region.DefaultHz)
+	g.do(g.west, func(s *region.Scene) (err error) {
+		for i := 0; i < prims && err == nil; i++ {
+			_, err = s.Add(linkset.New(s.NewID(), mgl32.Vec3{float32(i % 250), float32(i / 250 % 250), float32(30 + i%7)}, linkset.Sphere(1)), false)
+		}
+		return err
+	})
+	settled := g.tick() + 3
+	g.until("the region to index them", func() bool { return g.tick() > settled })
+	var longest time.Duration
+	g.do(g.west, func(s *region.Scene) error {
+		s.OnBeat(func(beat *region.Beat) { longest = max(longest, beat.Duration) })
+		return nil
+	})
+	c := g.join(token("admin", alice, uuid.Nil), client.Options{})
+	for b.Loop() {
+		g.ok(c.Aim(g.ctx, &client.Camera{Region: "West"}))
+		g.ok(c.Await(g.ctx, func(w *client.World) bool {
+			return slices.ContainsFunc(slices.Collect(w.Regions()), func(r *client.Region) bool { return r.Loaded && r.Len() == prims })
+		}))
+		b.StopTimer()
+		g.ok(c.Aim(g.ctx, nil))
+		gone := g.tick() + 3
+		g.until("the view to close", func() bool { return g.tick() > gone })
+		b.StartTimer()
+	}
+	g.do(g.west, func(*region.Scene) error { b.ReportMetric(1000*longest.Seconds(), "ms/longest-beat"); return nil })
 }

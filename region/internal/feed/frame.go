@@ -49,6 +49,9 @@ func (f *Feed) serve(v *Viewer) (objects, size int) {
 	if v.behind = objects < owed; !v.behind && !f.batch.Loading {
 		header.Flags |= stream.Settled
 	}
+	if f.loaded(v, f.due[objects:]) {
+		header.Flags |= stream.Loaded
+	}
 	if f.batch.Paused {
 		header.Flags |= stream.Paused
 	}
@@ -63,6 +66,15 @@ func (f *Feed) serve(v *Viewer) (objects, size int) {
 	v.told, v.credit = f.pass, v.credit-len(f.frame)
 	v.Sink.Send(f.frame)
 	return objects + left, len(f.frame)
+}
+
+// loaded reports whether none of the first view is among what is still unsent.
+func (f *Feed) loaded(v *Viewer, unsent []uint32) bool {
+	if v.full == 0 && !f.batch.Loading {
+		v.full = f.pass
+	}
+	first := func(i uint32) bool { return v.entries[i].seen == absent && v.entries[i].since <= v.full }
+	return v.flags&stream.Loaded != 0 || v.full != 0 && !slices.ContainsFunc(unsent, first)
 }
 
 // findDue lists the indexes of the entries that are owed something, once those that have gone are out.

@@ -46,6 +46,8 @@ type Viewer struct {
 	// told is the pass of the last frame, or zero, and flags are that frame's.
 	told  uint32
 	flags stream.Flags
+	// full is the first pass in which all of the view could be sent, or zero.
+	full uint32
 	// behind says that the last pass may have left something owed.
 	behind bool
 }
