@@ -56,7 +56,9 @@ func (b *bot) sample() sample {
 	return s
 }
 
-func (b *bot) self(w *client.World) (*client.Object, *client.Region) { return w.Find(b.State().Current) }
+func (b *bot) self(w *client.World) (*client.Object, *client.Region) {
+	return w.Find(b.State().Current)
+}
 
 func (b *bot) join(ctx context.Context, config Config) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, joinTimeout)
