@@ -16,7 +16,7 @@ import (
 )
 
 // recorder steps two equal regions in turn, one without its flight recorder. They do the same
-// work in each tick, so the median of the ticks' ratios shows a difference smaller than the noise in either.
+// work in each tick, so the median of the ticks' differences can be smaller than the noise in either.
 func recorder(s *suite) (results []result, err error) {
 	const warmUp, ticks = 10, 301
 	var regions [2]*region.Region
@@ -27,28 +27,32 @@ func recorder(s *suite) (results []result, err error) {
 		defer func() { err = errors.Join(err, regions[i].Close()) }()
 	}
 	regions[0].Profile().Keep(profile.Capacity{Recent: 512, Worst: 32, Samples: 96}) // as a host does
-	var baselines, ratios []float64
-	for n := -warmUp; n < ticks && s.ctx.Err() == nil; n++ {
-		var took [2]time.Duration
+	var baselines, whole, direct []float64
+	for n := -warmUp; n < ticks; n++ {
+		if err := s.ctx.Err(); err != nil {
+			return nil, err
+		}
+		// own is where the recorder does nearly all its work: among the hooks, and after the systems.
+		var took, own [2]time.Duration
 		for _, i := range [2]int{n & 1, 1 - n&1} {
-			took[i] = timed(1, func() { regions[i].Step() })()
+			var beat *region.Beat
+			took[i] = timed(1, func() { beat = regions[i].Step() })()
+			own[i] = beat.Systems[1].Duration + took[i] - beat.Duration
 		}
-		if n >= 0 {
-			baselines, ratios = append(baselines, took[1].Seconds()*1000), append(ratios, float64(took[0])/float64(max(took[1], 1)))
+		if base := float64(max(took[1], 1)); n >= 0 {
+			baselines, whole, direct = append(baselines, base/1e6), append(whole, float64(took[0]-took[1])/base), append(direct, float64(own[0]-own[1])/base)
 		}
-	}
-	if len(ratios) < ticks {
-		return nil, s.ctx.Err()
 	}
 	slices.Sort(baselines)
-	slices.Sort(ratios)
-	baseline, ratio := baselines[ticks/2], ratios[ticks/2]
-	// The 95% confidence interval of a median of so many.
-	const spread = 17
-	return []result{{
-		Case: "busy tick, recorded and not", Value: baseline * ratio, Baseline: baseline, Unit: "ms",
-		Note: fmt.Sprintf("the recorder costs %+.2f%% (%+.2f%% to %+.2f%%)", 100*(ratio-1), 100*(ratios[ticks/2-spread]-1), 100*(ratios[ticks/2+spread]-1)),
-	}}, checkRecorded(regions, warmUp+ticks)
+	row := func(name string, costs []float64) result {
+		const middle, spread = ticks / 2, 17 // the 95% confidence interval of a median of so many
+		slices.Sort(costs)
+		return result{
+			Case: name, Value: baselines[middle] * (1 + costs[middle]), Baseline: baselines[middle], Unit: "ms",
+			Note: fmt.Sprintf("%+.2f%% (%+.2f%% to %+.2f%%)", 100*costs[middle], 100*costs[middle-spread], 100*costs[middle+spread]),
+		}
+	}
+	return []result{row("busy tick, recorded", whole), row("counting only hooks and filing", direct)}, checkRecorded(regions, warmUp+ticks)
 }
 
 // newBusyRegion has bodies that a behaviour keeps hopping, movers and walking bots.

@@ -11,7 +11,7 @@ import (
 )
 
 // minGrain is the least time that one sample stands for, which keeps sampling a small part of a short beat.
-const minGrain = 100 * time.Microsecond
+const minGrain = 400 * time.Microsecond
 
 // blamer charges a beat's time to objects. Like a sampling profiler it lays their costs end to
 // end and notes whose lies under each of some evenly spaced points, so its own cost and memory

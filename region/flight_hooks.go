@@ -8,7 +8,7 @@ import (
 const (
 	// A beat times one hook for each such part of its period, and of any more, a random sample.
 	// Timing a cheap hook would otherwise double its cost.
-	periodPerTimedHook = 250 * time.Microsecond
+	periodPerTimedHook = 500 * time.Microsecond
 	// An object whose hook took this long is a suspect, and always timed, for the next beats.
 	slowHook     = 100 * time.Microsecond
 	suspectBeats = 1024

@@ -44,21 +44,22 @@ func TestAPileIsNamedFirst(t *testing.T) {
 		}
 		// More bodies than the pile has, but each falling alone.
 		for i := range 600 {
-			plantBody(t, s, other, mgl32.Vec3{10 + 8*float32(i%30), 10 + 5*float32(i/30), 500})
+			plantBody(t, s, other, mgl32.Vec3{10 + 8*float32(i%30), 10 + 5*float32(i/30), 4000})
 		}
 	})
-	// A loaded machine may stall a tick anywhere, so this takes the first in which collision leads.
-	beat := r.Step()
-	for beat.Tick < 4 || beat.Tick < 40 && beat.Systems[3].Duration < beat.Duration*3/4 {
-		beat = r.Step()
+	// A loaded machine may stall a tick anywhere, so this takes the first ten in which collision leads.
+	var last profile.Filter
+	for leading := 0; leading < 10 && last.After < 100; leading++ {
+		if beat := r.Step(); beat.Systems[3].Duration < beat.Duration/2 {
+			last.After, leading = beat.Tick, -1
+		}
 	}
-	last := profile.Filter{After: beat.Tick - 1}
 	report := r.Profile().Report(last, 3)
 	b := report.Blame
 	if b.Owners[0].ID != piler.String() || b.Cells[0].ID != "32,192" || b.Parcels[0].Name != "Yard" {
 		t.Errorf("owners %+v\ncells %+v\nparcels %+v", b.Owners, b.Cells, b.Parcels)
 	}
-	if first := b.Cells[0]; first.System != "collision" || first.Timed != 0 || first.Estimated == 0 || mgl32.Vec3(*first.Position).Sub(mgl32.Vec3{39.5, 199.5, 23.5}).Len() > 3 {
+	if first := b.Cells[0]; first.System != "collision" || first.Timed != 0 || first.Estimated == 0 || mgl32.Vec3(*first.Position).Sub(mgl32.Vec3{39.5, 199.5, 23.5}).Len() > 4 {
 		t.Errorf("the pile: %+v at %v", first, first.Position)
 	}
 	if heat := r.Profile().Heat(last); heat.Cells[0].X != 32 || heat.Cells[0].Y != 192 || heat.Cells[0].Cost != b.Cells[0].Cost {
@@ -123,7 +124,7 @@ func TestSampledHooksAddUpAndASlowOneIsThenAlwaysTimed(t *testing.T) {
 			g.Step()
 		}
 		b := g.Profile().Blame(profile.Filter{}, 5).Behaviours
-		if b[0].ID != "slow" || b[0].Timed.Milliseconds() != 40 || math.Abs(b[1].Timed.Milliseconds()-25) > 2.5 {
+		if b[0].ID != "slow" || b[0].Timed.Milliseconds() != 40 || math.Abs(b[1].Timed.Milliseconds()-25) > 4 {
 			t.Errorf("%+v", b)
 		}
 	})

@@ -31,10 +31,10 @@ func TestProfileOfALiveHostAndOfItsExport(t *testing.T) {
 		return append([]string{"profile", "--host", h.url, "--token-file", filepath.Join(data, "admin.token")}, arguments...)
 	}
 	var report profile.Report
-	for report.Ticks < 3 {
+	for len(report.Blame.Linksets) == 0 {
 		report = reported[profile.Report](t, live("--trace", trace)...)
 	}
-	if report.Region != "Demo" || len(report.Blame.Linksets) == 0 || !json.Valid(readFile(t, trace)) {
+	if report.Region != "Demo" || report.Ticks == 0 || !json.Valid(readFile(t, trace)) {
 		t.Errorf("%+v", report)
 	}
 	saved := reported[struct{ Ticks []profile.Tick }](t, live("--saved", "--top", "100")...).Ticks
