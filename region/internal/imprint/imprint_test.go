@@ -28,7 +28,7 @@ type node struct {
 
 func sample(o *owner) *node {
 	n := &node{
-		name: "n", weights: []float32{1, 2}, empty: []int{}, byName: map[string][]*int{"a": {new(1), nil}}, owner: o,
+		name: "n", weights: []float32{1, 2}, none: nil, empty: []int{}, byName: map[string][]*int{"a": {new(1), nil}}, owner: o,
 		held: property.Map{"list": []any{int64(1), "two", nil, property.Ref{3}}}, outline: &[]string{"x"},
 	}
 	n.next = &node{next: n, outline: n.outline}

@@ -72,7 +72,7 @@ func begin(key planKey) *plan {
 	return begun[key]
 }
 
-// Handle, as its first field, marks a struct that is never copied: pointers to it go by [Encoder.Fixed].
+// Handle is the first field of a struct that is never copied: pointers to it go by [Encoder.Fixed].
 type Handle struct{}
 
 func isFixed(typ reflect.Type) bool {
