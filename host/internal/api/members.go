@@ -18,7 +18,7 @@ import (
 )
 
 // memberRoutes is all that builders and visitors may use. To them, what is not theirs does not exist.
-var memberRoutes = []string{
+var memberRoutes = append([]string{
 	"POST /logout",
 	"GET /me",
 	"GET /regions",
@@ -31,7 +31,7 @@ var memberRoutes = []string{
 	"PATCH /objects/{id}/properties",
 	"GET /objects/{id}/properties/{namespace}/{key...}",
 	"PUT /objects/{id}/properties/{namespace}/{key...}",
-}
+}, memberShapeRoutes...)
 
 // ownersParcelKeys leaves out those that would take land or give it away.
 var ownersParcelKeys = []string{

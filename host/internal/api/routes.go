@@ -18,7 +18,7 @@ type handler func(*call) (any, error)
 // routes is every route of the API, by method and path.
 func routes() map[string]handler {
 	all := worldRoutes()
-	for _, area := range []map[string]handler{profileRoutes(), recordingRoutes(), accountRoutes(), gridRoutes()} {
+	for _, area := range []map[string]handler{profileRoutes(), recordingRoutes(), accountRoutes(), gridRoutes(), shapeRoutes()} {
 		maps.Copy(all, area)
 	}
 	return all

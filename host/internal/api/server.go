@@ -19,6 +19,7 @@ import (
 
 	"github.com/heartland-sim/heartland/host/internal/hosting"
 	"github.com/heartland-sim/heartland/host/internal/roam"
+	"github.com/heartland-sim/heartland/host/internal/web"
 	"github.com/heartland-sim/heartland/region"
 )
 
@@ -115,8 +116,9 @@ func (o Options) Listen(ctx context.Context, address string, metrics http.Handle
 
 func (s *Server) handler(metrics http.Handler) http.HandlerFunc {
 	mux := http.NewServeMux()
-	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) {
-		fmt.Fprintf(w, "Heartland\n\n/metrics\n/healthz\n/readyz\n%s/openapi.json (needs a token)\n", Prefix)
+	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		limitWrite(w)
+		web.Serve(w, r)
 	})
 	mux.HandleFunc("GET /metrics", func(w http.ResponseWriter, r *http.Request) {
 		limitWrite(w)

@@ -1,0 +1,46 @@
+package web_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+
+	"github.com/heartland-sim/heartland/host/internal/cli"
+)
+
+func TestSigningInAndOut(t *testing.T) {
+	h := startHost(t, cli.Extensions{}, "--bots", "0")
+	p := h.open("/nowhere")
+	p.waitText("main", "There is no such page")
+	if address := evaluate[string](p, "location.href"); strings.Contains(address, h.token) {
+		t.Errorf("the token is still in %s", address)
+	}
+	p.do(chromedp.Reload())
+	p.waitText("nav", "Tick budget")
+	p.screenshot("shell")
+
+	p.press("Sign out")
+	p.expected = []string{"status of 401", "views/world.js"}
+	p.fill("[name=name]", "ada")
+	p.fill("[name=password]", "correct horse\r")
+	p.waitText("[role=alert]", "password")
+	p.screenshot("sign-in")
+	p.press("Register")
+	p.fill("[name=password]", "correct horse\r")
+	p.waitText("header", "builder")
+	if views := strings.Fields(p.text("nav")); strings.Join(views, " ") != "World Play" {
+		t.Errorf("a builder is offered %v", views)
+	}
+	p.visit("/ticks")
+	p.waitText("main", "for admins")
+
+	p.press("Sign out")
+	p.fill("[name=name]", "ada")
+	var logins struct{ Tokens []any }
+	if h.call("GET", "/users/ada/tokens", nil, &logins); len(logins.Tokens) != 0 {
+		t.Errorf("signing out left %v", logins.Tokens)
+	}
+	p.fill("[name=password]", "correct horse\r")
+	p.waitText("header", "ada")
+}
