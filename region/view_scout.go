@@ -114,7 +114,7 @@ func (s *scout) follow(view *View) {
 	} else if !s.whole {
 		s.whole = true
 		for t := range ecs.NewFilter(c.World, ecs.With(r.headers, c.Spawned, c.Bounds)).Tables {
-			s.slots = slices.Grow(s.slots, t.Len())
+			s.slots, s.fresh = slices.Grow(s.slots, t.Len()), slices.Grow(s.fresh, t.Len())
 			for _, e := range t.Entities() {
 				s.meet(e)
 			}
@@ -185,8 +185,10 @@ func (s *scout) noteMotion(e ecs.Entity) {
 // describe takes a beat's share of each queue.
 func (s *scout) describe() {
 	for _, queue := range [...]*[]ecs.Entity{&s.fresh, &s.stale} {
-		done := 0
-		for budget := int(s.region.period / describeShare); budget > 0 && done < len(*queue); done++ {
+		done, budget := 0, int(s.region.period/describeShare)
+		most := min(budget, len(*queue))
+		s.batch.Descriptions, s.batch.Moves = slices.Grow(s.batch.Descriptions, most), slices.Grow(s.batch.Moves, most)
+		for ; budget > 0 && done < len(*queue); done++ {
 			budget -= s.describeOne((*queue)[done])
 		}
 		*queue = slices.Delete(*queue, 0, done)

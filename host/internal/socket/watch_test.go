@@ -187,21 +187,26 @@ func TestAPausedRegionCanBeViewedAndEdited(t *testing.T) {
 	g.sees(c, g.add(g.west, region.BoxTemplate, mgl32.Vec3{5, 5, 22}).ID(), nil)
 }
 
-// churn has boxes in a row jump in every beat, to the height of its number, until it is stopped.
-func (g *rig) churn(count int) (boxes []region.Object, stop func()) {
+// churn has boxes in a row jump in every beat until it is stopped.
+func (g *rig) churn(count int) (boxes []region.Object, stop func() (lastBeat uint32)) {
 	for i := range count {
 		boxes = append(boxes, g.add(g.west, region.BoxTemplate, mgl32.Vec3{50 + 60*float32(i)/float32(count), 55, 30}))
 	}
 	var cancel func()
+	var last uint32
 	g.do(g.west, func(s *region.Scene) error {
 		cancel = s.OnHeartbeat(func(s *region.Scene) {
+			last = uint32(s.Tick())
 			for _, box := range boxes {
 				_ = box.SetPosition(box.Position().Vec2().Vec3(30 + float32(s.Tick()%10)))
 			}
 		})
 		return nil
 	})
-	return boxes, func() { g.do(g.west, func(*region.Scene) error { cancel(); return nil }) }
+	return boxes, func() uint32 {
+		g.do(g.west, func(*region.Scene) error { cancel(); return nil })
+		return last
+	}
 }
 
 func (g *rig) tick() (tick uint32) {
@@ -243,8 +248,7 @@ func TestASlowClientGetsMergedUpdates(t *testing.T) {
 			t.Errorf("%d frames are waiting", peer.worldFrames)
 		}
 		peer.mutex.Unlock()
-		stop()
-		last = g.tick()
+		last = stop()
 	})
 	for _, box := range boxes {
 		g.sees(c, box.ID(), func(o *client.Object, _ *client.Region) bool { return o.Motion.Tick == last })
