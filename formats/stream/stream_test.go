@@ -93,7 +93,7 @@ func TestMotionIsPredicted(t *testing.T) {
 	if facing := m.RotationAfter(2).Rotate(mgl32.Vec3{1, 0, 0}); facing.Sub(mgl32.Vec3{0, 1, 0}).Len() > 1e-6 {
 		t.Errorf("after a quarter turn it faces %v", facing)
 	}
-	for size := range len(body) {
+	for size := range body {
 		same(t, nil, m.Read(body[:size]), stream.ErrDamaged)
 	}
 }
