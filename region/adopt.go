@@ -24,6 +24,8 @@ type adoptionOptions struct {
 	persistent bool
 	// stored says that the region's store has the objects already.
 	stored bool
+	// travelled says that they come from another region, and returning that it has refused them.
+	travelled, returning bool
 }
 
 type arrival struct {
@@ -35,6 +37,7 @@ type arrival struct {
 	persistent bool
 	// resave says that its header differs from the stored one.
 	resave bool
+	stride *Stride
 }
 
 // newAdoption decodes the objects, and needs no access to the region.
@@ -50,11 +53,14 @@ func newAdoption(r *Region, objects []store.Object, options adoptionOptions) (_ 
 	return a, nil
 }
 
+// adoptAll brings in what the store has, as the region starts.
 func (r *Region) adoptAll(objects []store.Object, options adoptionOptions) error {
+	r.collision.OpenEdges(func(x, y float32) bool { return r.neighbourAt(x, y) != nil })
 	a, err := newAdoption(r, objects, options)
 	if err == nil {
 		a.reserve()
 		a.advance(math.MaxInt)
+		r.reopenOutbox(objects)
 	}
 	return err
 }
@@ -164,7 +170,10 @@ func (a *adoption) connect(next *arrival) {
 	var ties []Relationship
 	for _, tie := range saved.Relationships {
 		other, back := a.region.lookUp(tie.Other.ID()), Relationship{tie.Kind, o.Ref()}
-		if other.IsZero() || other == o {
+		if other != o && (a.travelled || slices.Contains(a.region.border.passports[o.id].Abroad, tie.Other.ID())) {
+			ties = append(ties, tie) // if it has ended, a notice is on its way
+			continue
+		} else if other.IsZero() || other == o {
 			h := o.editHeader()
 			h.news = append(h.news, RelationshipChange{Relationship: tie, OtherDeleted: true})
 			next.resave = true
@@ -178,6 +187,9 @@ func (a *adoption) connect(next *arrival) {
 		h := o.editHeader()
 		h.relationships = append(ties, slices.DeleteFunc(slices.Clone(h.relationships), func(tie Relationship) bool { return slices.Contains(ties, tie) })...)
 	}
+	if o.resumeStride(next.stride, next.Velocity); o.InTransit() {
+		o.freeze()
+	}
 }
 
 func (a *adoption) prepare(next *arrival) {
@@ -185,7 +197,7 @@ func (a *adoption) prepare(next *arrival) {
 	if next.resave {
 		o.editHeader()
 	}
-	if len(next.values) == 0 || !o.Loaded() {
+	if len(next.values) == 0 || !o.Loaded() || o.InTransit() {
 		return
 	}
 	for _, b := range a.region.namespaces {
@@ -204,22 +216,25 @@ func (a *adoption) announce(next *arrival) {
 	if !o.Loaded() {
 		return
 	}
-	if len(next.values) > 0 {
-		o.resume()
+	if h := *o.header(); !o.InTransit() {
+		if len(next.values) > 0 {
+			o.resume()
+		}
+		if h.doomed && !slices.Contains(r.doomed, o) {
+			r.doomed = append(r.doomed, o)
+		}
+		if h.equipped {
+			o.followHolder()
+		}
 	}
-	h := *o.header()
-	if h.doomed && !slices.Contains(r.doomed, o) {
-		r.doomed = append(r.doomed, o)
-	}
-	if h.equipped {
-		o.followHolder()
-	}
-	r.emit(Event{Kind: Loaded, Object: o})
-	if o.Spawned() && !next.Despawned {
-		r.emit(Event{Kind: Spawned, Object: o})
+	if !a.returning { // listeners were never told that it had gone
+		r.emit(Event{Kind: Loaded, Object: o})
+		if o.Spawned() && !next.Despawned {
+			r.emit(Event{Kind: Spawned, Object: o})
+		}
 	}
 	// One at a time, so that a hook which unloads it leaves the rest for the next load.
-	for o.Loaded() && len(o.header().news) > 0 {
+	for o.Loaded() && !o.InTransit() && len(o.header().news) > 0 {
 		h := o.editHeader()
 		change := h.news[0]
 		h.news = h.news[1:]

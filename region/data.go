@@ -114,7 +114,11 @@ func (r *Region) readStore() (values []store.Value, objects []store.Object, err 
 
 func (r *Region) restoreValues(values []store.Value) error {
 	var saved counters
+	r.border.init()
 	for _, v := range values {
+		if err := r.border.restore(v); err != nil {
+			return err
+		}
 		if namespace, isData := strings.CutPrefix(v.Space, dataPrefix); isData {
 			r.data[dataKey{namespace, v.Key}] = v.Data
 		} else if v.Space == ownSpace && v.Key == countersKey {

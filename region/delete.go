@@ -11,7 +11,7 @@ func (o Object) Delete() (deleted bool, err error) {
 	if o.recorded() {
 		defer o.note("Delete")()
 	}
-	if err := o.present(); err != nil {
+	if err := o.settled(); err != nil {
 		return false, err
 	}
 	if o.live() && !o.fire(hookShouldDelete, argument{}) {
@@ -30,8 +30,10 @@ func (o Object) ForceDelete() error {
 	if o.recorded() {
 		defer o.note("ForceDelete")()
 	}
-	err := o.present()
-	o.destroy()
+	err := o.settled()
+	if err == nil {
+		o.destroy()
+	}
 	return err
 }
 
@@ -39,7 +41,7 @@ func (r *Region) retryDeletions() int {
 	count := len(r.doomed)
 	for i := range count {
 		if o := r.doomed[i]; o.Loaded() {
-			_, _ = o.Delete() // it exists
+			_, _ = o.Delete() // one in transit is asked again where it ends up
 		}
 	}
 	r.doomed = slices.DeleteFunc(r.doomed, func(o Object) bool { return !o.Loaded() })
@@ -100,6 +102,7 @@ func (o Object) remove() {
 		}
 	}
 	o.unseatAll()
+	o.dropPassport()
 	o.removeParts()
 	delete(r.parked, o.Number())
 	r.directory.remove(o, o.header())

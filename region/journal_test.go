@@ -20,16 +20,17 @@ var unjournalled = slices.Concat(
 		Object.IsZero Object.Items Object.Linkset Object.Loaded Object.Name Object.Number Object.Parent Object.Perceives
 		Object.Persistent Object.Position Object.Ref Object.Relationships Object.Rotation Object.Save Object.Scene Object.Sitters
 		Object.Spawned Object.State Object.String Object.Template Object.Type Object.Values Object.Velocity
-		Scene.Assets Scene.Counts Scene.Data Scene.DataKeys Scene.EstateOwner Scene.Find Scene.Forget Scene.GroundHeight Scene.InBox
+		Scene.Assets Scene.Counts Scene.Data Scene.DataKeys Scene.EstateOwner Scene.Find Scene.GroundHeight Scene.InBox
 		Scene.InSphere Scene.KnowsNamespace Scene.Matcher Scene.Named Scene.Nearest Scene.Now Scene.ObjectAt Scene.Objects Scene.OpenView
 		Scene.Parcel Scene.Parcels Scene.Players Scene.Record Scene.Region Scene.Resolve Scene.Settings Scene.StateHash
-		Scene.Systems Scene.TableStats Scene.Terrain Scene.Tick Scene.UniqueName`),
+		Scene.Systems Scene.TableStats Scene.Terrain Scene.Tick Scene.UniqueName
+		Object.InTransit Object.Ownership Scene.Accepted Scene.Notices Scene.Outbox Scene.Shelf`),
 	// These make their changes through methods that have entries.
-	strings.Fields(`Object.Halt Object.Load Object.MoveTo Object.Play Scene.Access Scene.Generate Scene.Watch`),
+	strings.Fields(`Object.Halt Object.Load Object.MoveTo Object.Play Object.Unrelate Scene.Access Scene.AddAssets Scene.Generate Scene.Watch`),
 	// The journal watches the random source and the tables, and writes the entries of inputs for them.
 	strings.Fields(`Scene.Changes Scene.NewID Scene.Random Scene.Tables inputs.Define inputs.Seed inputs.Write`),
 	// These add code, which a replay gets from the plug-ins' Setup.
-	strings.Fields(`Scene.AddSystemAfter Scene.AddSystemBefore Scene.On Scene.OnBeat Scene.OnChanges Scene.OnHeartbeat`),
+	strings.Fields(`Scene.AddSystemAfter Scene.AddSystemBefore Scene.On Scene.OnBeat Scene.OnChanges Scene.OnCrossing Scene.OnHandover Scene.OnHeartbeat`),
 )
 
 func TestEveryMethodIsJournalledOrKnownNotToNeedIt(t *testing.T) {

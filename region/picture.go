@@ -188,7 +188,7 @@ func (r *Region) remember(visit func(...any), restoring bool) {
 	d, g := &r.directory, &r.geometries
 	visit(&r.tick.Number, &r.clock, &r.starts, &r.source, &r.timers.serial, &d.lastKey, &d.departed, &d.departedEarlier)
 	visit(&r.sitters, &r.pending, &r.doomed, &r.displaced, &r.importing, &r.estate.owner, &r.estate.tiles)
-	visit(&g.entries, &g.free, &g.unused, &g.builds)
+	visit(&g.entries, &g.free, &g.unused, &g.builds, &r.border.ledger)
 
 	land, data, loading := imprint.Share(r.estate.land), imprint.Share(new(maps.Clone(r.data))), slices.Collect(maps.Keys(r.loads))
 	var disabled []string

@@ -10,7 +10,7 @@ import (
 // MaxRelationships is how many relationships one object may have.
 const MaxRelationships = 4096
 
-// Relationship ties an object to another, which has the same tie back.
+// Relationship ties an object to another, which has the same tie back. It lasts when they are in different regions.
 type Relationship struct {
 	Kind  string       `json:"kind"`
 	Other property.Ref `json:"other"`
@@ -37,7 +37,7 @@ func (o Object) Relate(kind string, other Object) error {
 	if o.recorded() {
 		defer o.note("Relate", kind, other)()
 	}
-	if err := cmp.Or(o.sameRegion(other), o.present(), other.present(), property.At("kind", checkName("relationship", kind))); err != nil {
+	if err := cmp.Or(o.sameRegion(other), o.settled(), other.settled(), property.At("kind", checkName("relationship", kind))); err != nil {
 		return err
 	}
 	switch {
@@ -48,31 +48,42 @@ func (o Object) Relate(kind string, other Object) error {
 	case max(len(o.Relationships()), len(other.Relationships())) >= MaxRelationships:
 		return failure(ErrConflict, "an object has at most %d relationships", MaxRelationships)
 	}
-	o.changeTie(other, RelationshipChange{Relationship: Relationship{Kind: kind}, Added: true})
+	o.changeTie(RelationshipChange{Relationship: Relationship{kind, other.Ref()}, Added: true})
 	return nil
 }
 
 // Unrelate ends a relationship.
 func (o Object) Unrelate(kind string, other Object) error {
+	return o.EndRelationship(Relationship{kind, other.Ref()})
+}
+
+// EndRelationship is Unrelate by id, so the other side may be in another region.
+func (o Object) EndRelationship(tie Relationship) error {
 	if o.recorded() {
-		defer o.note("Unrelate", kind, other)()
+		defer o.note("EndRelationship", tie)()
 	}
-	if err := o.present(); err != nil {
+	if err := o.settled(); err != nil {
 		return err
 	}
-	if !slices.Contains(o.Relationships(), Relationship{kind, other.Ref()}) {
-		return failure(ErrNotFound, "there is no relationship %.80q with %s", kind, other)
+	if !slices.Contains(o.Relationships(), tie) {
+		return failure(ErrNotFound, "there is no relationship %.80q with object %s", tie.Kind, tie.Other.ID())
 	}
-	o.changeTie(o.region.lookUp(other.id), RelationshipChange{Relationship: Relationship{Kind: kind}})
+	o.changeTie(RelationshipChange{Relationship: tie})
 	return nil
 }
 
-// changeTie changes both sides before it tells either.
-func (o Object) changeTie(other Object, mine RelationshipChange) {
-	theirs := mine
-	mine.Other, theirs.Other = other.Ref(), o.Ref()
+// changeTie changes both sides before it tells either. A side that is not here is sent a notice.
+func (o Object) changeTie(mine RelationshipChange) {
+	other, theirs := o.region.lookUp(mine.Other.ID()), mine
+	theirs.Other = o.Ref()
 	o.record(mine)
-	other.record(theirs)
+	if other.settled() == nil {
+		other.record(theirs)
+	} else {
+		other = Object{}
+		o.noteAbroad(false)
+		o.post(mine.Other.ID(), theirs)
+	}
 	if !mine.OtherDeleted {
 		o.tell(mine)
 	}
@@ -102,7 +113,7 @@ func (o Object) endRelationships(deleted bool, ends func(Relationship) bool) {
 	for _, tie := range o.Relationships() {
 		// An earlier hook may have ended this one.
 		if ends(tie) && slices.Contains(o.Relationships(), tie) {
-			o.changeTie(o.region.lookUp(tie.Other.ID()), RelationshipChange{Relationship: tie, OtherDeleted: deleted})
+			o.changeTie(RelationshipChange{Relationship: tie, OtherDeleted: deleted})
 		}
 	}
 }

@@ -252,8 +252,14 @@ func meddle(s *region.Scene, random *rand.Rand, held *[]func()) {
 			}
 		},
 		func() {
-			if departure, err := o.Depart(); err == nil {
-				_, _ = s.Arrive(departure, &spot)
+			_, _ = o.Dispatch(region.Destination{Region: rigRegionID, Position: spot})
+		},
+		func() { // the oldest is refused, or accepted and sent back
+			if d := s.Outbox(rigRegionID, 1); len(d.Handovers) > 0 {
+				verdict := region.Verdict{Number: d.Handovers[0].Number, Refusal: []string{"", "no"}[random.IntN(2)]}
+				if s.Settle(rigRegionID, []region.Verdict{verdict}); verdict.Refusal == "" {
+					s.Admit(d, 0)
+				}
 			}
 		},
 		func() {

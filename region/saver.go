@@ -330,6 +330,7 @@ func (o Object) setPersistent(persistent bool) {
 		r.saver.erase(o)
 	}
 	setTag(r.persistent, o.entity, persistent)
+	o.keepPassport()
 	for _, item := range o.Items() {
 		r.lookUp(item.ID.ID()).setPersistent(persistent)
 	}

@@ -193,15 +193,20 @@ func TestDepartureKeepsTimersItemsAndPersistence(t *testing.T) {
 	})
 	step(from.Region, 2)
 	step(to.Region, 10)
-	var departure *region.Departure
-	from.do(func(s *region.Scene) { departure = rigMust(s.Named("a").Depart()) })
+	var delivery region.Delivery
+	var verdicts []region.Verdict
+	from.do(func(s *region.Scene) {
+		rigMust(s.Named("a").Dispatch(region.Destination{Region: rigRegionID, Position: vector{5, 6, 7}}))
+		delivery = s.Outbox(rigRegionID, 1)
+	})
 	to.do(func(s *region.Scene) {
-		o := rigMust(s.Arrive(departure, &vector{5, 6, 7}))
+		verdicts = s.Admit(delivery, 0)
+		o := s.Named("a")
 		to.same([]any{o.Name(), o.State(), o.Position(), len(o.Items())}, "[a spawned [5 6 7] 1]")
 	})
 	step(to.Region, 5)
 	to.noted("persistent true, persistent true, ring 1.3s")
-	from.do(func(s *region.Scene) { s.Forget(departure) })
+	from.do(func(s *region.Scene) { s.Settle(rigRegionID, verdicts) })
 	from.restart()
 	to.restart()
 	to.same([]int{len(from.IDs()), len(to.IDs())}, "[0 2]")

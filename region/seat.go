@@ -26,11 +26,13 @@ func (o Object) Sit(seat Object) error {
 }
 
 func (o Object) sit(seat Object, onlyPart uuid.UUID) error {
-	if err := cmp.Or(o.checkAvatar(), o.sameRegion(seat)); err != nil {
+	if err := cmp.Or(o.checkAvatar(), o.settled(), o.sameRegion(seat)); err != nil {
 		return err
 	}
 	r := o.region
-	if !seat.Spawned() || r.avatars.Has(seat.entity) || seat.header().held || o.header().held {
+	if seat.InTransit() {
+		return ErrInTransit
+	} else if !seat.Spawned() || r.avatars.Has(seat.entity) || seat.header().held || o.header().held {
 		return failure(ErrConflict, "a seat must be in the world, and not an avatar or an item")
 	}
 	sitters := slices.DeleteFunc(seat.Sitters(), func(other Object) bool { return other == o })
@@ -76,20 +78,24 @@ func (o Object) Stand() error {
 	if o.recorded() {
 		defer o.note("Stand")()
 	}
-	if err := o.checkAvatar(); err != nil {
-		return err
+	err := cmp.Or(o.checkAvatar(), o.settled())
+	if err == nil {
+		o.stand()
 	}
+	return err
+}
+
+func (o Object) stand() {
 	r := o.region
 	state := *r.avatars.Get(o.entity)
 	put(r.avatars, o.entity, avatarState{Gait: state.Gait}, true)
 	if state.Seat == (property.Ref{}) || !r.tables.Mount.Has(o.entity) {
-		return nil
+		return
 	}
 	forward := o.Rotation().Rotate(mgl32.Vec3{1, 0, 0})
 	r.tables.Rotation.Set(o.entity, mgl32.QuatRotate(float32(math.Atan2(float64(forward[1]), float64(forward[0]))), mgl32.Vec3{0, 0, 1}))
 	r.tables.Position.Mut(o.entity)[2] += r.tables.Avatar.Get(o.entity).Height / 3
 	o.mount(Object{}, false, component.Local{})
-	return nil
 }
 
 // Sitters lists the avatars that sit on the object.

@@ -206,12 +206,32 @@ func (w *BlobWriter) putLarge(content io.Reader) (blob Blob, err error) {
 }
 
 // Open streams a blob. The last read fails if the bytes no longer match their hash.
-func (b *Blobs) Open(blob Blob) io.Reader {
-	return &blobReader{blobs: b, blob: blob, hash: sha256.New()}
+func (b *Blobs) Open(blob Blob) io.Reader { return Fetch(blob, b.Chunk) }
+
+// Chunk returns a blob's bytes from a position, which is 0 or where the chunk before ended. It
+// returns none if the blob is not stored.
+func (b *Blobs) Chunk(blob Blob, position int64) (chunk []byte, err error) {
+	db, err := b.database()
+	if err != nil {
+		return nil, err
+	}
+	query := `SELECT data FROM chunks WHERE position = ? AND blob = (SELECT number FROM blobs WHERE hash = ?)`
+	if err := db.db.QueryRow(query, position, blob.Hash[:]).Scan(&chunk); !errors.Is(err, sql.ErrNoRows) {
+		return chunk, db.fault(err)
+	}
+	return nil, nil
 }
 
+// Fetch streams a blob whose chunks come from elsewhere, and checks it as Open does.
+func Fetch(blob Blob, chunk func(blob Blob, position int64) ([]byte, error)) io.Reader {
+	return &blobReader{fetch: chunk, blob: blob, hash: sha256.New()}
+}
+
+// ErrBlobDamaged says that a blob's bytes are missing, or do not match its hash.
+var ErrBlobDamaged = errors.New("are missing or damaged")
+
 type blobReader struct {
-	blobs    *Blobs
+	fetch    func(Blob, int64) ([]byte, error)
 	blob     Blob
 	hash     hash.Hash
 	position int64
@@ -225,10 +245,7 @@ func (r *blobReader) Read(into []byte) (int, error) {
 		if r.position >= r.blob.Size {
 			return 0, io.EOF
 		}
-		var db *database
-		if db, r.err = r.blobs.database(); r.err == nil {
-			r.err = db.fault(r.nextChunk(db))
-		}
+		r.err = r.nextChunk()
 	}
 	if r.err != nil {
 		return 0, r.err
@@ -238,15 +255,14 @@ func (r *blobReader) Read(into []byte) (int, error) {
 	return count, nil
 }
 
-func (r *blobReader) nextChunk(db *database) error {
-	query := `SELECT data FROM chunks WHERE position = ? AND blob = (SELECT number FROM blobs WHERE hash = ?)`
-	if err := db.db.QueryRow(query, r.position, r.blob.Hash[:]).Scan(&r.chunk); err != nil && !errors.Is(err, sql.ErrNoRows) {
+func (r *blobReader) nextChunk() (err error) {
+	if r.chunk, err = r.fetch(r.blob, r.position); err != nil {
 		return err
 	}
 	r.position += int64(len(r.chunk))
 	r.hash.Write(r.chunk)
 	if len(r.chunk) == 0 || r.position >= r.blob.Size && !bytes.Equal(r.hash.Sum(nil), r.blob.Hash[:]) {
-		return fmt.Errorf("the bytes with SHA-256 %x are missing or damaged", r.blob.Hash)
+		return fmt.Errorf("the bytes with SHA-256 %x %w", r.blob.Hash, ErrBlobDamaged)
 	}
 	return nil
 }

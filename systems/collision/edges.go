@@ -32,6 +32,9 @@ type edges struct {
 	limits       limits
 	kinematic    *ecs.Filter
 	stopped      []ecs.Entity
+	// open says where a root may go outside. passing is the kinematic linksets that went there in this tick.
+	open            func(x, y float32) bool
+	passing, beyond []ecs.Entity
 
 	// The table in hand, and a bit for each of its rows that is out of bounds.
 	positions []vec.V3
@@ -50,7 +53,7 @@ func (e *edges) init(t *component.Tables, ground *shape.Heightfield, config Conf
 
 // stopKinematics returns how many linksets it looked at.
 func (e *edges) stopKinematics(tick *systems.Tick) (count int) {
-	e.stopped = e.stopped[:0]
+	e.stopped, e.passing = e.stopped[:0], e.passing[:0]
 	for table := range e.kinematic.Tables {
 		rows := table.Len()
 		words := (rows + rowsPerWord - 1) / rowsPerWord
@@ -106,8 +109,35 @@ func (e *edges) stop(linkset ecs.Entity, to, move vec.V3) {
 		e.tables.Position.Set(linkset, held.Public())
 		e.tables.Velocity.Set(linkset, mgl32.Vec3{})
 		e.note(linkset)
+	} else if e.open != nil {
+		e.passing = append(e.passing, linkset)
 	}
 }
+
+// OpenEdges lets the roots of linksets go outside the region wherever a function says so, which
+// workers call at once. Avatars still stop at every side.
+func (s *System) OpenEdges(open func(x, y float32) bool) { s.edges.open = open }
+
+// Beyond lists the linksets that moved in the last tick and whose roots are more than a margin
+// past an open edge. The slice lasts until the next call.
+func (s *System) Beyond(margin float32) []ecs.Entity {
+	e := &s.edges
+	e.beyond = e.beyond[:0]
+	add := func(linkset ecs.Entity, p vec.V3) {
+		if max(-p.X, -p.Y, p.X-e.width, p.Y-e.depth) > margin && e.leadsOut(p) {
+			e.beyond = append(e.beyond, linkset)
+		}
+	}
+	for _, linkset := range e.passing {
+		add(linkset, vec.From(*e.tables.Position.Get(linkset)))
+	}
+	for i := range s.bodies {
+		add(s.bodies[i].entity, s.bodies[i].root)
+	}
+	return e.beyond
+}
+
+func (e *edges) leadsOut(p vec.V3) bool { return e.open != nil && e.open(p.X, p.Y) }
 
 // Stopped lists the linksets and avatars that a side, the floor or the ceiling of the
 // region stopped in the last tick. The slice lasts until the next tick.
@@ -124,6 +154,9 @@ func (e *edges) note(linkset ecs.Entity) {
 // confine returns where a root that moved is allowed to be horizontally, and
 // whether an edge stopped it.
 func (e *edges) confine(from, to vec.V3) (held vec.V3, stopped bool) {
+	if e.leadsOut(to) {
+		return to, false
+	}
 	inside := from.X >= 0 && from.X < e.width && from.Y >= 0 && from.Y < e.depth
 	x, stoppedX := confineAxis(from.X, to.X, 0, e.width, inside)
 	y, stoppedY := confineAxis(from.Y, to.Y, 0, e.depth, inside)

@@ -49,7 +49,7 @@ func TestAMoveCutShortDoesNotDoubleTheSavedChildOfAnUnsavedParent(t *testing.T) 
 	h.want(200, "PATCH "+child, `{"parent":"`+idOf(parent)+`"}`)
 	h.want(201, "POST /regions", `{"name":"Away"}`)
 	mend := refuseWrites(t, h.file(data, "Home"), "DELETE ON objects")
-	h.want(503, "POST "+parent+"/move", `{"region":"Away","position":[1,2,3]}`)
+	h.want(200, "POST "+parent+"/move", `{"region":"Away","position":[1,2,3]}`)
 	if h.Close() == nil {
 		t.Error("closing does not say that changes were lost")
 	}
@@ -57,8 +57,8 @@ func TestAMoveCutShortDoesNotDoubleTheSavedChildOfAnUnsavedParent(t *testing.T) 
 	mend()
 
 	h = openHost(t, data)
-	h.want(200, "GET /regions/Home/objects", "", "objects", "[]")
 	h.want(200, "GET "+child, "", "region", "Away")
+	h.want(200, "GET /regions/Home/objects", "", "objects", "[]")
 }
 
 func TestAnInstanceStaysLoadedIfItsResidentsCannotBeListed(t *testing.T) {

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/spf13/cobra"
-
 	"github.com/heartland-sim/heartland/host/internal/grid"
 	"github.com/heartland-sim/heartland/host/internal/hosting"
 )
@@ -27,10 +25,17 @@ func gridService(run *runCommand) service {
 	flags.IntVar(&config.Replicas, "nats-replicas", 0, "copies of each new NATS bucket (default 3 on a cluster, else 1)")
 	flags.StringVar(&config.Name, "host-name", "", "this host's `name` on the grid (default: the machine's)")
 	flags.DurationVar(&config.Lease, "lease", grid.DefaultLease, "how long this host may be silent before others take it for down")
+	flags.IntVar(&run.config.Capacity, "capacity", 0, "refuse arrivals that would take a region past this many `parts` (default: no limit)")
 	return service{
-		check: func() error { return checkGrid(config) },
+		check: func() error {
+			if run.config.Capacity < 0 {
+				return errors.New("--capacity must not be negative")
+			}
+			return checkGrid(config)
+		},
 		start: func(_ context.Context, h *hosting.Host) error {
 			run.api.Grid = hosting.Node(h)
+			run.metrics.Registerer().MustRegister(hosting.Collectors(h)...)
 			return nil
 		},
 	}
@@ -51,5 +56,3 @@ func checkGrid(c *grid.Config) error {
 	}
 	return nil
 }
-
-func gridCommands(Extensions) []*cobra.Command { return nil }

@@ -151,6 +151,8 @@ func (n *Node) giveUp(ctx context.Context, id uuid.UUID, change func(Region) *ed
 
 // Forget takes a host that is not alive, and its regions, off the grid. It is for one whose data folder is lost.
 func (n *Node) Forget(ctx context.Context, host uuid.UUID) error {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
 	if n.Directory().hosts[host].ID == uuid.Nil {
 		return caused("there is no host "+host.String(), region.ErrNotFound)
 	}
@@ -167,7 +169,9 @@ func (n *Node) Forget(ctx context.Context, host uuid.UUID) error {
 	})
 	if hosts := &n.directory.hosts; err == nil {
 		err = n.persist(ctx, func(ctx context.Context) error {
-			written, err := n.js.PublishMsg(ctx, &nats.Msg{Subject: hosts.subject(host), Header: nats.Header{"KV-Operation": {"DEL"}}})
+			// Others go by this word, since a missing entry may only mean that NATS has lost it.
+			last := presence{Name: n.Directory().hosts[host].Name, Lease: n.config.Lease, Stopped: true, Forgotten: true}
+			written, err := n.js.Publish(ctx, hosts.subject(host), encodeValue(last))
 			if err != nil {
 				return err
 			}

@@ -58,6 +58,8 @@ type Host struct {
 	Name string    `json:"name"`
 	// Alive says that its lease is running, and that this host can reach NATS. This host always is.
 	Alive bool `json:"alive"`
+	// Gone says that it will not be back: it has been forgotten, or kept nothing and has stopped.
+	Gone bool `json:"-"`
 
 	ephemeral bool
 	closed    []uuid.UUID
@@ -118,7 +120,7 @@ func (n *Node) refresh() {
 	for id, entry := range presences {
 		p := entry.value
 		alive := id == n.ID() || connected && !p.Stopped && time.Since(entry.seen) < p.Lease
-		next.hosts[id] = Host{id, p.Name, alive, p.Ephemeral, p.Closed}
+		next.hosts[id] = Host{id, p.Name, alive, p.Forgotten || p.Ephemeral && p.Stopped, p.Ephemeral, p.Closed}
 	}
 	if _, revision := d.regions.snapshot(false); revision != was.revision {
 		next.index(d.regions.snapshot(true))
@@ -184,14 +186,15 @@ func (d *Directory) Neighbours(of Region) (neighbours []Region) {
 // Host finds a host. One that is unknown is not alive.
 func (d *Directory) Host(id uuid.UUID) Host { return d.hosts[id] }
 
-// Hosts lists the hosts by name. It leaves out those that kept nothing and have ended.
+// Hosts lists the hosts by name. It leaves out those that are gone.
 func (d *Directory) Hosts() []Host {
-	hosts := slices.DeleteFunc(slices.Collect(maps.Values(d.hosts)), Host.ended)
+	hosts := slices.DeleteFunc(slices.Collect(maps.Values(d.hosts)), func(h Host) bool { return h.Gone })
 	slices.SortFunc(hosts, func(a, b Host) int { return cmp.Or(cmp.Compare(a.Name, b.Name), slices.Compare(a.ID[:], b.ID[:])) })
 	return hosts
 }
 
-func (h Host) ended() bool { return h.ephemeral && !h.Alive }
+// ended reports whether others may take its regions' names and cells.
+func (h Host) ended() bool { return h.Gone || h.ephemeral && !h.Alive }
 
 // Open reports whether a region's host is alive, and has not closed it to arrivals.
 func (d *Directory) Open(r Region) bool {

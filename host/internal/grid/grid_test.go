@@ -3,11 +3,15 @@ package grid
 import (
 	"bytes"
 	"context"
+	"crypto/tls"
+	"encoding/pem"
 	"errors"
 	"log/slog"
 	"math/rand/v2"
 	"net"
+	"net/http/httptest"
 	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -224,6 +228,19 @@ func TestCredentialsAndJetStreamAreNeeded(t *testing.T) {
 	check(t, err)
 	_, err = tryJoin(t, Config{URL: startServer(t, func(o *server.Options) { o.JetStream = false }).ClientURL()}, uuid.New())
 	wantError(t, err, nil, "--jetstream")
+}
+
+func TestTLSNeedsTheAuthority(t *testing.T) {
+	web := httptest.NewTLSServer(nil) // for its certificate
+	web.Close()
+	s := startServer(t, func(o *server.Options) { o.TLSConfig, o.TLSTimeout = &tls.Config{Certificates: web.TLS.Certificates}, 60 })
+	config := Config{URL: "tls://" + s.Addr().String()}
+	_, err := tryJoin(t, config, uuid.New())
+	wantError(t, err, nil, "certificate")
+	config.CA = filepath.Join(t.TempDir(), "ca.pem")
+	check(t, os.WriteFile(config.CA, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: web.Certificate().Raw}), 0o600))
+	_, err = tryJoin(t, config, uuid.New())
+	check(t, err)
 }
 
 func TestEmbeddedWithNoFolderLeavesNothing(t *testing.T) {

@@ -20,6 +20,8 @@ type presence struct {
 	Stopped bool          `json:"stopped,omitempty"`
 	// Ephemeral says that it has no data folder, so its regions end with it.
 	Ephemeral bool `json:"ephemeral,omitempty"`
+	// Forgotten says that its data folder is lost.
+	Forgotten bool `json:"forgotten,omitempty"`
 	// Closed lists its regions that take no arrivals now.
 	Closed []uuid.UUID `json:"closed,omitempty"`
 }

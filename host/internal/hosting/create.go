@@ -138,11 +138,12 @@ func (h *Host) create(ctx context.Context, records []store.RegionRecord, origin 
 	}); err != nil {
 		return err
 	}
+	defer h.openEdges()
 	h.mutex.Lock()
 	defer h.mutex.Unlock()
 	h.entries, h.origin = append(h.entries, entries...), origin
 	for i := 0; i < len(made) && h.begun; i++ {
-		made[i].Resume()
+		entries[i].running.begin()
 	}
 	return nil
 }

@@ -44,11 +44,15 @@ func (h *Host) ExportFile(ctx context.Context, path string, request ExportReques
 		}
 	}
 	var contents []*region.Contents
-	// In turn, so that no import or move is seen half done.
+	// In turn, so that no import is seen half done.
 	err := h.inTurn(ctx, func() error {
 		names, err := h.exported(request)
+		if len(names) > 1 { // so that what crosses between two of them is in at least one
+			h.settling.Lock()
+			defer h.settling.Unlock()
+		}
 		for i := 0; i < len(names) && err == nil; i++ {
-			var r *region.Region
+			var r *running
 			if r, err = h.load(names[i]); err == nil {
 				contents = append(contents, nil)
 				contents[i], err = r.Capture(ctx)
@@ -58,6 +62,9 @@ func (h *Host) ExportFile(ctx context.Context, path string, request ExportReques
 	})
 	if err != nil {
 		return nil, err
+	}
+	if len(contents) > 1 {
+		contents = region.Distinct(contents)
 	}
 	write := archive.WriteOptions{Heightmap: request.Heightmap}
 	return region.Export(ctx, contents, options, func(m *archive.Manifest) (*archive.Writer, error) { return archive.Create(path, m, write) })

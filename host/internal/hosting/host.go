@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 
 	"github.com/google/uuid"
+	"golang.org/x/time/rate"
 
 	"github.com/heartland-sim/heartland/host/internal/grid"
 	"github.com/heartland-sim/heartland/region"
@@ -34,6 +35,8 @@ type Config struct {
 	Layout []Placement
 	// Grid says how to meet other hosts. If it is unset, the host is alone.
 	Grid grid.Config
+	// Capacity, if set, is the number of parts past which a region refuses arrivals.
+	Capacity int
 	// OnClose is told of each region that has closed.
 	OnClose func(*region.Region)
 }
@@ -43,6 +46,7 @@ type Config struct {
 type Host struct {
 	config  Config
 	logger  *slog.Logger
+	chatter *rate.Limiter
 	catalog *region.Catalog
 	folder  *store.Folder
 	blobs   *store.Blobs
@@ -53,18 +57,28 @@ type Host struct {
 	// faltered says that the last use of the folder's own database may have failed.
 	faltered atomic.Bool
 
-	// turn is held for each change to the set of regions, each import and each move.
+	// opened is closed when the stored regions have loaded. life ends at Close, which waits for the work.
+	opened chan struct{}
+	life   context.Context
+	end    context.CancelFunc
+	work   sync.WaitGroup
+	tally  tally
+
+	// turn is held for each change to the set of regions, each import and each export.
 	turn chan struct{}
-	// unfinished is a move that a failing disk has held up. The turn guards it.
-	unfinished *journey
-	// moving is held while an object is between two regions, or between an instance and the
-	// folder's list of residents. The order of locks is turn, moving, mutex.
+	// moving is held while objects are between an instance and the folder's list of residents.
+	// The order of locks is turn, moving or bordering, mutex.
 	moving sync.RWMutex
+	// bordering is held while regions are told their neighbours.
+	bordering sync.Mutex
+	// settling is held by an export, to keep held objects where they are.
+	settling sync.RWMutex
 
 	mutex         sync.RWMutex
 	entries       []*entry
 	begun, closed bool
 	origin        string
+	farewells     map[uuid.UUID][]farewell
 
 	templateMutex sync.Mutex
 	// registered names the templates that PutTemplate has stored, and startup is the catalog without them.
@@ -83,6 +97,15 @@ type running struct {
 	stop context.CancelFunc
 	// ticked is closed when the ticks asked for are done, and stopped when the goroutine ends.
 	ticked, stopped chan struct{}
+	// begin lets it beat.
+	begin   func()
+	courier *courier
+	// sealed says that it is being unloaded or deleted.
+	sealed atomic.Bool
+	// stocking is held while its assets change.
+	stocking sync.Mutex
+	// neighbours is what it was last told.
+	neighbours []region.Neighbour
 }
 
 // Open opens a host and loads its regions. They take commands, and do not beat until Begin.
@@ -90,7 +113,10 @@ func Open(ctx context.Context, config Config) (_ *Host, err error) {
 	h := &Host{
 		config: config, logger: cmp.Or(config.Region.Logger, slog.Default()), catalog: region.NewCatalog(),
 		blobs: new(store.Blobs), turn: make(chan struct{}, 1), registered: map[string]bool{},
+		chatter: rate.NewLimiter(0.2, 10), opened: make(chan struct{}), farewells: map[uuid.UUID][]farewell{},
 	}
+	h.life, h.end = context.WithCancel(context.Background())
+	h.tally.init()
 	if err := h.loadTemplateFiles(); err != nil {
 		return nil, err
 	}
@@ -119,7 +145,7 @@ func (h *Host) restore(ctx context.Context) (err error) {
 		}
 	}
 	missing, err := h.missingPlacements(records)
-	if err == nil {
+	if err = cmp.Or(err, h.restoreFarewells()); err == nil {
 		err = h.join(ctx, records)
 	}
 	for i := 0; i < len(records) && err == nil; i++ {
@@ -129,17 +155,20 @@ func (h *Host) restore(ctx context.Context) (err error) {
 		}
 		err = cmp.Or(err, ctx.Err())
 	}
-	for _, v := range h.values {
-		if v.Space == hostSpace && v.Key == originKey {
-			h.origin = v.Data
-		} else if v.Space == moveSpace && err == nil {
-			err = h.settleMove(ctx, v)
-		}
+	if h.origin = h.value(hostSpace, originKey); err != nil {
+		return err
 	}
+	close(h.opened)
+	h.work.Go(h.watchGrid)
+	err = h.serve()
+	h.finishJourneys(ctx)
+	h.turn <- struct{}{}
+	defer func() { <-h.turn }()
+	defer h.openEdges()
 	for _, e := range slices.Clone(h.entries) {
 		if e.record.Temporary && err == nil {
 			// With nowhere to send its players it stays, rather than keep the host from starting.
-			if err = h.delete(ctx, e); errors.Is(err, region.ErrConflict) {
+			if err = h.delete(ctx, e); errors.Is(err, region.ErrConflict) || errors.Is(err, grid.ErrUnreachable) {
 				h.logger.Warn("an instance that is not persistent was kept", "cause", err)
 				err = nil
 			}
@@ -164,16 +193,36 @@ func (h *Host) launch(record store.RegionRecord, open func(uuid.UUID) (*store.Re
 			return nil, failure(errors.Join(region.ErrStore, err), "region %q: %v", record.Name, err)
 		}
 	}
+	ctx, stop := context.WithCancel(context.Background())
+	c := &courier{host: h, life: ctx}
+	config.Setup = func(s *region.Scene) error {
+		if c.setUp(s); h.config.Region.Setup == nil {
+			return nil
+		}
+		return h.config.Region.Setup(s)
+	}
 	r, err := region.New(config)
 	if err != nil {
+		stop()
 		return nil, err
 	}
-	ctx, stop := context.WithCancel(context.Background())
-	started := &running{r, stop, make(chan struct{}), make(chan struct{})}
+	waiting, begin := context.WithCancel(ctx)
+	started := &running{Region: r, stop: stop, ticked: make(chan struct{}), stopped: make(chan struct{}), courier: c}
+	started.begin = func() { begin(); r.Resume() }
 	r.Pause()
 	go func() {
 		defer close(started.stopped)
-		r.Run(ctx, options)
+		if options.Ticks > 0 { // only then is it known whether it runs in lockstep
+			r.Run(waiting, options)
+		}
+		c.mutex.Lock()
+		together := c.lockstep
+		c.mutex.Unlock()
+		if together != nil {
+			together.run(ctx, started, options)
+		} else {
+			r.Run(ctx, options)
+		}
 		close(started.ticked)
 		r.Pause()
 		r.Run(ctx, region.RunOptions{}) // for commands alone
@@ -184,6 +233,7 @@ func (h *Host) launch(record store.RegionRecord, open func(uuid.UUID) (*store.Re
 func (h *Host) shut(r *running) error {
 	r.stop()
 	<-r.stopped
+	r.courier.work.Wait()
 	if h.config.OnClose != nil {
 		h.config.OnClose(r.Region)
 	}
@@ -197,18 +247,28 @@ func (h *Host) shut(r *running) error {
 func (h *Host) Begin() {
 	h.mutex.Lock()
 	defer h.mutex.Unlock()
-	h.begun = true
+	if h.begun {
+		return
+	}
+	if h.begun = true; h.config.Run.Ticks > 0 {
+		h.formLockstep()
+	}
 	for _, e := range h.entries {
 		if e.running != nil {
-			e.running.Resume()
+			e.running.begin()
 		}
 	}
 }
 
 // Wait returns when the context ends, or each region has run the ticks that the [Config] asks for.
+// It also returns if another process has taken the host's place on the grid, which Close then reports.
 func (h *Host) Wait(ctx context.Context) {
 	if h.config.Run.Ticks == 0 {
-		<-ctx.Done()
+		select {
+		case <-ctx.Done():
+		case <-h.node.Ousted():
+		}
+		return
 	}
 	for _, e := range h.snapshot() {
 		if e.running != nil && !e.record.Instance {
@@ -220,26 +280,26 @@ func (h *Host) Wait(ctx context.Context) {
 	}
 }
 
-// Close waits for any import or move, saves every region and releases the data folder.
-// Calling it again does nothing.
+// Close waits for any import, saves every region and releases the data folder. What is in
+// transit stays held until the next start. Calling it again does nothing.
 func (h *Host) Close() (err error) {
 	h.turn <- struct{}{}
 	defer func() { <-h.turn }()
 	if h.closed {
 		return nil
 	}
-	_ = h.finishMove() // if it cannot, the next start does
+	h.end()
 	all := h.snapshot()
 	h.mutex.Lock()
-	h.entries, h.unfinished, h.closed = nil, nil, true
+	h.entries, h.closed = nil, true
 	h.mutex.Unlock()
 	for _, e := range all {
 		if e.running != nil {
 			err = errors.Join(err, h.shut(e.running))
 		}
 	}
-	if h.node != nil {
-		err = errors.Join(err, h.node.Close())
+	if h.work.Wait(); h.node != nil {
+		err = errors.Join(err, h.leave())
 	}
 	if h.folder != nil {
 		return errors.Join(err, h.folder.Close())
@@ -281,13 +341,12 @@ func (h *Host) inTurn(ctx context.Context, change func() error) error {
 	case h.turn <- struct{}{}:
 	case <-ctx.Done():
 		return ctx.Err()
+	case <-h.life.Done():
+		return region.ErrClosed
 	}
 	defer func() { <-h.turn }()
 	if h.closed {
 		return region.ErrClosed
-	}
-	if err := h.finishMove(); err != nil {
-		return err
 	}
 	return change()
 }

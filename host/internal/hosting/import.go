@@ -148,13 +148,19 @@ func (h *Host) chooseTargets(manifest *archive.Manifest, q *ImportRequest) (targ
 		case err != nil:
 			return nil, nil, err
 		default:
-			targets = append(targets, target)
+			targets = append(targets, target.Region)
 		}
 	}
 	return targets, records, nil
 }
 
 func (h *Host) importInto(ctx context.Context, cargo *region.Cargo, targets []*region.Region, q *ImportRequest, result *ImportResult) (err error) {
+	for _, target := range targets {
+		if r := h.runningByID(target.ID()); r != nil { // an import replaces the list of assets that it planned from
+			r.stocking.Lock()
+			defer r.stocking.Unlock()
+		}
+	}
 	var plans []*region.Import
 	defer func() {
 		for _, plan := range plans {

@@ -2,6 +2,7 @@ package hosting
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"strconv"
@@ -68,6 +69,19 @@ func (h *Host) join(ctx context.Context, records []store.RegionRecord) (err erro
 		return err
 	}
 	return h.node.Claim(ctx, h.listings(records)...)
+}
+
+// leave takes the regions of a host that keeps nothing off the grid with it.
+func (h *Host) leave() (err error) {
+	select {
+	case <-h.node.Ousted():
+		err = failure(region.ErrConflict, "another process has taken this host's place on the grid, or the host has been forgotten")
+	default:
+		if h.folder == nil && !h.node.Embedded() {
+			h.tidyDirectory()
+		}
+	}
+	return errors.Join(err, h.node.Close())
 }
 
 // listings returns the directory's entries for those records that are not of instances.

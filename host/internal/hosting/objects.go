@@ -3,6 +3,7 @@ package hosting
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -14,11 +15,11 @@ import (
 func (h *Host) Locate(ctx context.Context, id uuid.UUID) (*region.Region, error) {
 	for attempt := 1; ; attempt++ {
 		deleted := false
-		r, err := h.locate(id, func(name string) (*region.Region, error) {
-			r, err := h.Region(ctx, name)
+		r, name, err := h.locate(id)
+		if name != "" {
+			r, err = h.Region(ctx, name)
 			deleted = errors.Is(err, region.ErrNotFound)
-			return r, err
-		})
+		}
 		// Deleting its instance meanwhile has sent it elsewhere, or left word that it is gone.
 		if !deleted || attempt == maxAttempts {
 			return r, err
@@ -26,34 +27,42 @@ func (h *Host) Locate(ctx context.Context, id uuid.UUID) (*region.Region, error)
 	}
 }
 
-func (h *Host) locate(id uuid.UUID, load func(name string) (*region.Region, error)) (*region.Region, error) {
+// locate returns the loaded region that has an object, or else the name of the unloaded one.
+func (h *Host) locate(id uuid.UUID) (r *region.Region, name string, err error) {
 	if r := h.holder(id); r != nil {
-		return r, nil
+		return r, "", nil
 	}
 	h.moving.RLock()
-	r, name, deleted := h.holder(id), "", false
-	err := h.keep(func(f *store.Folder) (err error) {
+	r, deleted := h.holder(id), false
+	err = h.keep(func(f *store.Folder) (err error) {
 		name, deleted, err = f.Residence(id)
 		return err
 	})
 	h.moving.RUnlock()
 	switch {
 	case r != nil || err != nil:
-		return r, err
+		return r, "", err
 	case deleted:
-		return nil, failure(region.ErrGone, "object %s was in %q, which has been deleted", id, name)
+		return nil, "", failure(region.ErrGone, "object %s was in %q, which has been deleted", id, name)
 	case name != "":
-		return load(name)
+		return nil, name, nil
 	}
-	return nil, failure(region.ErrNotFound, "there is no object %s", id)
+	return nil, "", failure(region.ErrNotFound, "there is no object %s", id)
 }
 
 func (h *Host) holder(id uuid.UUID) *region.Region {
 	h.mutex.RLock()
 	defer h.mutex.RUnlock()
-	for _, e := range h.entries {
-		if e.running != nil && e.running.Has(id) {
-			return e.running.Region
+	// An object is in its new region before it leaves its old one, so only a departure can hide it from one look.
+	for range maxAttempts {
+		departed := h.tally.departed.Load()
+		for _, e := range h.entries {
+			if e.running != nil && e.running.Has(id) {
+				return e.running.Region
+			}
+		}
+		if h.tally.departed.Load() == departed {
+			break
 		}
 	}
 	return nil
@@ -95,16 +104,30 @@ func WithScene(ctx context.Context, h *Host, name string, use Use, action func(*
 }
 
 // WithObject runs a function on an object, on the heartbeat of whichever region has it.
-// It repeats the function for as long as that returns [region.ErrNotReady].
+// It repeats the function for as long as that returns [region.ErrNotReady]. For an object in
+// transit it waits a while; then it refuses a write with [region.ErrInTransit], and reads the held copy.
 func (h *Host) WithObject(ctx context.Context, id uuid.UUID, use Use, action func(region.Object) error) error {
-	for attempt := 1; ; attempt++ {
+	for attempt, pause, waited := 1, time.Millisecond, time.Duration(0); ; {
 		r, err := h.Locate(ctx, id)
 		if err != nil {
 			return err
 		}
-		reached, err := withObject(ctx, r, id, use, action)
+		held := false
+		reached, err := withObject(ctx, r, id, use, func(o region.Object) error {
+			if held = o.InTransit() && (waited < answerTimeout || use&Writing != 0); held {
+				return region.ErrInTransit
+			}
+			return action(o)
+		})
+		if held && waited < answerTimeout {
+			if !sleep(ctx, pause) {
+				return ctx.Err()
+			}
+			pause, waited = min(2*pause, 10*shortestPause), waited+pause
+			continue
+		}
 		// It may have moved, or its instance been unloaded, since it was located.
-		if reached || attempt == maxAttempts || !errors.Is(err, region.ErrNotFound) && !errors.Is(err, region.ErrClosed) {
+		if attempt++; reached || attempt > maxAttempts || !errors.Is(err, region.ErrNotFound) && !errors.Is(err, region.ErrClosed) {
 			return err
 		}
 	}
@@ -160,13 +183,16 @@ func (h *Host) SetLater(id uuid.UUID, values region.Values) error {
 	if r == nil {
 		return failure(region.ErrNotFound, "no loaded region has the object %s", id)
 	}
-	return r.Submit(func(s *region.Scene) {
-		o, err := s.Find(id)
-		if err == nil {
-			_, err = o.Set(values)
-		}
+	report := func(_ region.Values, err error) {
 		if err != nil {
 			h.logger.Warn("a set that was not waited for failed", "object", id, "error", err)
+		}
+	}
+	return r.Submit(func(s *region.Scene) {
+		if o, err := s.Find(id); err == nil && !o.InTransit() {
+			report(o.Set(values))
+		} else {
+			go func() { report(h.Set(h.life, id, values)) }()
 		}
 	})
 }

@@ -66,7 +66,7 @@ func (h *Host) find(name string) (*entry, entry, error) {
 	h.mutex.RLock()
 	defer h.mutex.RUnlock()
 	for _, e := range h.entries {
-		if isID && e.record.ID == id || strings.EqualFold(e.record.Name, name) {
+		if isID && e.record.ID == id || !isID && strings.EqualFold(e.record.Name, name) {
 			return e, *e, nil
 		}
 	}
@@ -85,11 +85,17 @@ func (h *Host) Info(name string) (RegionInfo, error) {
 }
 
 // Region returns a region or an instance, which it loads if need be.
-func (h *Host) Region(ctx context.Context, name string) (r *region.Region, err error) {
-	if _, found, err := h.find(name); err != nil {
+func (h *Host) Region(ctx context.Context, name string) (*region.Region, error) {
+	r, err := h.reach(ctx, name)
+	if err != nil {
 		return nil, err
-	} else if found.running != nil {
-		return found.running.Region, nil
+	}
+	return r.Region, nil
+}
+
+func (h *Host) reach(ctx context.Context, name string) (r *running, err error) {
+	if _, found, err := h.find(name); err != nil || found.running != nil {
+		return found.running, err
 	}
 	err = h.inTurn(ctx, func() (err error) {
 		r, err = h.load(name)
@@ -98,13 +104,17 @@ func (h *Host) Region(ctx context.Context, name string) (r *region.Region, err e
 	return r, err
 }
 
+// runningByID is nil unless the region is here and loaded.
+func (h *Host) runningByID(id uuid.UUID) *running {
+	_, found, _ := h.find(id.String())
+	return found.running
+}
+
 // load needs the turn, like all that follows.
-func (h *Host) load(name string) (*region.Region, error) {
+func (h *Host) load(name string) (*running, error) {
 	e, found, err := h.find(name)
-	if err != nil {
-		return nil, err
-	} else if found.running != nil {
-		return found.running.Region, nil
+	if err != nil || found.running != nil {
+		return found.running, err
 	}
 	if err := h.checkRoom(1); err != nil {
 		return nil, err
@@ -119,7 +129,7 @@ func (h *Host) load(name string) (*region.Region, error) {
 		return nil, errors.Join(err, h.shut(found.running))
 	}
 	h.publish(e, found)
-	return found.running.Region, nil
+	return found.running, nil
 }
 
 // publish shows that an instance has loaded, and lets it beat.
@@ -127,7 +137,7 @@ func (h *Host) publish(e *entry, loaded entry) {
 	h.mutex.Lock()
 	defer h.mutex.Unlock()
 	if *e = loaded; h.begun {
-		e.running.Resume()
+		e.running.begin()
 	}
 }
 
@@ -153,7 +163,12 @@ func (h *Host) Unload(ctx context.Context, name string) error {
 		case len(found.running.Accessors()) > 0:
 			return failure(region.ErrConflict, "an accessor holds an object of %q", name)
 		}
-		if err := h.evacuate(ctx, found.running.Region, func(player region.Object) bool { return !player.Persistent() }); err != nil {
+		unseal, err := h.seal(ctx, found.running)
+		defer unseal()
+		if err != nil {
+			return err
+		}
+		if err := h.evacuate(ctx, found.running, func(player region.Object) bool { return !player.Persistent() }); err != nil {
 			return err
 		}
 		// So that a failing disk is found while the instance is still in memory.
@@ -202,7 +217,15 @@ func (h *Host) delete(ctx context.Context, e *entry) error {
 		return err
 	}
 	everyone := func(region.Object) bool { return true }
-	if err := h.evacuate(ctx, r, everyone); err != nil {
+	unseal, err := h.seal(ctx, r)
+	defer unseal()
+	if err == nil {
+		err = h.evacuate(ctx, r, everyone)
+	}
+	if err == nil {
+		err = h.bidFarewell(ctx, r)
+	}
+	if err != nil {
 		return err
 	}
 	if err := h.keep(func(f *store.Folder) error { return f.DeleteRegion(e.record, r.IDs()) }); err != nil {
@@ -220,6 +243,7 @@ func (h *Host) delete(ctx context.Context, e *entry) error {
 		for o := range s.Objects(0) {
 			_ = o.ForceDelete() // its parent may have taken it along
 		}
+		h.announceLater(s.Notices())
 		return nil
 	})
 	h.discard(e)

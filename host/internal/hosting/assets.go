@@ -1,0 +1,66 @@
+package hosting
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/heartland-sim/heartland/host/internal/grid"
+	"github.com/heartland-sim/heartland/region"
+	"github.com/heartland-sim/heartland/region/store"
+)
+
+type chunkRequest struct {
+	Blob     store.Blob
+	Position int64
+}
+
+func (h *Host) answerChunk(_ context.Context, payload []byte) ([]byte, error) {
+	var q chunkRequest
+	if err := json.Unmarshal(payload, &q); err != nil {
+		return nil, fmt.Errorf("%w: %w", grid.ErrMalformed, err)
+	}
+	return h.blobs.Chunk(q.Blob, q.Position)
+}
+
+// stock gives a region the assets of a parcel that it lacks, before the objects come.
+func (h *Host) stock(ctx context.Context, r *running, p *parcel) error {
+	if len(p.Assets) == 0 {
+		return nil
+	}
+	var lacking []region.Asset
+	if err := r.Do(ctx, func(s *region.Scene) error { lacking = s.Shelf().Lacks(p.Assets); return nil }); err != nil || len(lacking) == 0 {
+		return err
+	}
+	// The sender's retries must not pile up behind a long transfer.
+	if !r.stocking.TryLock() {
+		return failure(region.ErrNotReady, "%q is busy with an import, or with other assets", r.Name())
+	}
+	defer r.stocking.Unlock()
+	fetch := func(blob store.Blob, position int64) ([]byte, error) {
+		chunk, err := h.blobs.Chunk(blob, position)
+		if len(chunk) > 0 || err != nil || p.Host == h.node.ID() {
+			return chunk, err
+		}
+		question, _ := json.Marshal(chunkRequest{blob, position}) // it has only numbers
+		return h.node.Request(ctx, p.Host, chunkKind, question)
+	}
+	var fetched []region.Asset
+	for _, asset := range lacking {
+		writer := h.blobs.Writer(r.ID())
+		blob, err := writer.Put(store.Fetch(asset.Blob, fetch))
+		if err == nil {
+			err = writer.Flush()
+		}
+		if errors.Is(err, store.ErrBlobDamaged) {
+			h.logger.Warn("an asset is damaged where it comes from, and is left out", "region", r.Name(), "asset", asset.ID)
+			continue
+		} else if err != nil {
+			return err
+		}
+		asset.Blob = blob
+		fetched = append(fetched, asset)
+	}
+	return r.Do(ctx, func(s *region.Scene) error { s.AddAssets(fetched); return nil })
+}
