@@ -321,3 +321,27 @@ func TestNoOrderOfMessagesLosesOrDoubles(t *testing.T) {
 		}
 	}
 }
+
+func TestEdgeCrossingsReplayWithoutAGrid(t *testing.T) {
+	s, east := newStudio(t, region.Config{}), stripID(1)
+	for i := range 6 { // some are held when the recording begins, and some leave after
+		s.box(fmt.Sprint("raft", i), vector{255 - 3*float32(i), float32(9 + 2*i), 40}, vector{1, 1, 1}, property.Map{"velocity": vector{11, 0, 0}})
+	}
+	edit(t, s.Region, func(scene *region.Scene) {
+		scene.SetNeighbours([]region.Neighbour{{ID: east, CellX: 1, SizeX: 256, SizeY: 256}})
+	})
+	s.beats(6)
+	recorder := s.roll()
+	s.beats(20)
+	edit(t, s.Region, func(scene *region.Scene) {
+		d := scene.Outbox(east, 100)
+		if len(d.Handovers) != 6 {
+			t.Fatalf("%d are held", len(d.Handovers))
+		}
+		for i, h := range d.Handovers {
+			scene.Settle(east, []region.Verdict{{Number: h.Number, Refusal: []string{"", "no"}[i%2]}})
+		}
+	})
+	s.beats(5)
+	s.replays(s.cut(recorder))
+}
