@@ -233,7 +233,9 @@ func TestCredentialsAndJetStreamAreNeeded(t *testing.T) {
 func TestTLSNeedsTheAuthority(t *testing.T) {
 	web := httptest.NewTLSServer(nil) // for its certificate
 	web.Close()
-	s := startServer(t, func(o *server.Options) { o.TLSConfig, o.TLSTimeout = &tls.Config{Certificates: web.TLS.Certificates}, 60 })
+	s := startServer(t, func(o *server.Options) {
+		o.TLSConfig, o.TLSTimeout = &tls.Config{Certificates: web.TLS.Certificates}, 60
+	})
 	config := Config{URL: "tls://" + s.Addr().String()}
 	_, err := tryJoin(t, config, uuid.New())
 	wantError(t, err, nil, "certificate")
