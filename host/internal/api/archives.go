@@ -1,6 +1,7 @@
 package api
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -36,24 +37,41 @@ func importArchive(c *call) (any, error) {
 	if err := decodeJSON([]byte(c.query.Get("options")), &request); err != nil {
 		return nil, err
 	}
-	// A terrain file has no header, so only its extension says what it is.
-	extension := regexp.MustCompile(`\.\w{1,8}$`).FindString(request.Name)
 	var result *hosting.ImportResult
-	err := c.host.InScratch("upload"+extension, func(path string) error {
-		file, err := os.Create(path)
-		if err != nil {
-			return err
+	err := c.host.InScratch(scratchName(request.Name), func(path string) (err error) {
+		if err = c.receive(path); err == nil {
+			result, err = c.importFile(c.Context(), path, request)
 		}
-		control := http.NewResponseController(c.writer)
-		_, err = io.Copy(file, steady{http.MaxBytesReader(c.writer, c.Body, maxArchiveSize), control.SetReadDeadline})
-		if err := errors.Join(err, file.Close()); err != nil {
-			return fmt.Errorf("the upload failed: %w", err)
-		}
-		_ = control.SetReadDeadline(time.Time{}) // it would cancel a long import
-		result, err = c.host.Import(c.Context(), path, request)
 		return err
 	})
 	return result, err
+}
+
+// scratchName keeps an upload's extension, which alone says what a terrain file is.
+func scratchName(name string) string {
+	return "upload" + regexp.MustCompile(`\.\w{1,8}$`).FindString(name)
+}
+
+// receive writes the body to a file.
+func (c *call) receive(path string) error {
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	control := http.NewResponseController(c.writer)
+	_, err = io.Copy(file, steady{http.MaxBytesReader(c.writer, c.Body, maxArchiveSize), control.SetReadDeadline})
+	if err := errors.Join(err, file.Close()); err != nil {
+		return fmt.Errorf("the upload failed: %w", err)
+	}
+	_ = control.SetReadDeadline(time.Time{}) // it would cancel a long import
+	return nil
+}
+
+func (c *call) importFile(ctx context.Context, path string, request hosting.ImportRequest) (*hosting.ImportResult, error) {
+	if !request.DryRun {
+		defer c.server.tiles.Clear()
+	}
+	return c.host.Import(ctx, path, request)
 }
 
 func exportArchive(c *call) (any, error) {

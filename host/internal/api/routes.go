@@ -18,7 +18,7 @@ type handler func(*call) (any, error)
 // routes is every route of the API, by method and path.
 func routes() map[string]handler {
 	all := worldRoutes()
-	for _, area := range []map[string]handler{profileRoutes(), recordingRoutes(), accountRoutes(), gridRoutes(), shapeRoutes()} {
+	for _, area := range []map[string]handler{profileRoutes(), recordingRoutes(), accountRoutes(), gridRoutes(), shapeRoutes(), uploadRoutes()} {
 		maps.Copy(all, area)
 	}
 	return all
@@ -41,6 +41,7 @@ func worldRoutes() map[string]handler {
 		"DELETE /regions/{name}":      deleteRegion,
 		"POST /regions/{name}/load":   loadRegion,
 		"POST /regions/{name}/unload": unloadRegion,
+		"GET /regions/{name}/map":     getMap,
 
 		"GET /regions/{name}/settings":           getSettings,
 		"PATCH /regions/{name}/settings":         patchSettings,

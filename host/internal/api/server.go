@@ -19,6 +19,8 @@ import (
 
 	"github.com/heartland-sim/heartland/host/internal/hosting"
 	"github.com/heartland-sim/heartland/host/internal/roam"
+	"github.com/heartland-sim/heartland/host/internal/tile"
+	"github.com/heartland-sim/heartland/host/internal/upload"
 	"github.com/heartland-sim/heartland/host/internal/web"
 	"github.com/heartland-sim/heartland/region"
 )
@@ -54,6 +56,8 @@ type Server struct {
 	readers sync.Map
 	streams chan struct{}
 	serving atomic.Pointer[serving]
+	uploads upload.Shelf
+	tiles   *tile.Cache
 }
 
 // serving is what the server has once its host has loaded.
@@ -99,6 +103,7 @@ func (o Options) Listen(ctx context.Context, address string, metrics http.Handle
 	s := &Server{
 		address: listener.Addr(), stopped: make(chan error, 1), logger: logger, scheme: "http",
 		admins: newGate(), users: newGate(), strangers: newGate(), streams: make(chan struct{}, maxStreams),
+		tiles: tile.NewCache(),
 	}
 	if o.TLS != nil {
 		listener, s.scheme = tls.NewListener(listener, o.TLS), "https"
@@ -192,6 +197,7 @@ func (s *Server) Close() error {
 	}
 	s.requests.Lock()
 	defer s.requests.Unlock()
+	s.uploads.Clear()
 	if err := <-s.stopped; !errors.Is(err, http.ErrServerClosed) {
 		return err
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/heartland-sim/heartland/formats/archive"
 	"github.com/heartland-sim/heartland/formats/linkset"
 	"github.com/heartland-sim/heartland/formats/oar"
+	"github.com/heartland-sim/heartland/host/internal/survey"
 )
 
 // conversion streams objects and assets to the writer. Land and inventory follow at the end.
@@ -211,7 +212,7 @@ func (c *conversion) takeLinkset(target *convertedRegion, l *linkset.Linkset) er
 			return err
 		}
 	}
-	c.report.add(primCount{1, len(l.Parts)})
+	c.report.Add(survey.PrimCount{Linksets: 1, Parts: len(l.Parts)})
 	return c.writer.Linkset(target.Region, l)
 }
 

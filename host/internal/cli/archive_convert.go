@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/heartland-sim/heartland/formats/archive"
+	"github.com/heartland-sim/heartland/host/internal/survey"
 	"github.com/heartland-sim/heartland/host/internal/terminal"
 )
 
@@ -63,7 +64,7 @@ func newConvertCommand() *cobra.Command {
 type conversionReport struct {
 	Output string `json:"output"`
 	// The counts are of what was given to the writer. LeftOut says what the format could not hold.
-	primCount
+	survey.PrimCount
 	Parcels int `json:"parcels"`
 	Assets  int `json:"assets"`
 	Items   int `json:"items"`
