@@ -34,7 +34,7 @@ func (n *Node) connect(ctx context.Context) (err error) {
 		if away := errors.Is(err, nats.ErrNoServers) || errors.As(err, new(*net.OpError)); !away || !n.member.Patient {
 			break
 		}
-		if n.warn("waiting for NATS", "cause", err); !sleep(ctx, time.Second) {
+		if n.warn("waiting for NATS", "cause", err); !Sleep(ctx, time.Second) {
 			return ctx.Err()
 		}
 	}

@@ -101,7 +101,7 @@ func (n *Node) renew(ctx context.Context, revision uint64, stopped bool) error {
 }
 
 func (n *Node) keepLease() {
-	for failed := false; sleep(n.life, n.config.Lease/6); n.refresh() {
+	for failed := false; Sleep(n.life, n.config.Lease/6); n.refresh() {
 		revision := n.lease.revision
 		// A write may have been made though its answer was lost, or the bucket may be new.
 		if entries, _ := n.directory.hosts.snapshot(true); failed {

@@ -73,7 +73,7 @@ func (m *mirror[T]) start(ctx context.Context, n *Node, name string, changed fun
 		for n.life.Err() == nil {
 			m.follow(updates)
 			stop()
-			for again := true; again && sleep(n.life, retryPause); {
+			for again := true; again && Sleep(n.life, retryPause); {
 				limited, cancel := context.WithTimeout(n.life, 2*callTimeout)
 				again = watch(limited) != nil
 				cancel()
@@ -154,7 +154,7 @@ func (m *mirror[T]) follow(updates <-chan jetstream.KeyValueEntry) {
 	defer cancel()
 	m.node.spawn(func() {
 		defer cancel()
-		for due := uint64(0); sleep(ctx, m.node.config.Lease/6); {
+		for due := uint64(0); Sleep(ctx, m.node.config.Lease/6); {
 			_, revision := m.snapshot(false)
 			if revision < due {
 				return

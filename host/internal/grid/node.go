@@ -181,7 +181,7 @@ func (n *Node) persist(ctx context.Context, attempt func(context.Context) error)
 		} else if tries%20 == 0 {
 			n.warn("waiting for NATS", "cause", err)
 		}
-		if !sleep(ctx, retryPause) || n.life.Err() != nil {
+		if !Sleep(ctx, retryPause) || n.life.Err() != nil {
 			if errors.Is(ctx.Err(), context.Canceled) {
 				return ctx.Err()
 			}
@@ -190,8 +190,8 @@ func (n *Node) persist(ctx context.Context, attempt func(context.Context) error)
 	}
 }
 
-// sleep reports whether the context outlasted the pause.
-func sleep(ctx context.Context, pause time.Duration) bool {
+// Sleep reports whether the context outlasted the pause.
+func Sleep(ctx context.Context, pause time.Duration) bool {
 	select {
 	case <-time.After(pause):
 		return true

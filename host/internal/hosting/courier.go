@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/heartland-sim/heartland/host/internal/grid"
 	"github.com/heartland-sim/heartland/region"
 )
 
@@ -112,7 +113,7 @@ func (c *courier) serve(to uuid.UUID) {
 			if pause == longestPause && to != uuid.Nil && c.life.Err() == nil && c.host.chatter.Allow() {
 				c.host.logger.Warn("objects are held until another region answers", "region", c.region.Name(), "to", to, "cause", err)
 			}
-			sleep(c.life, pause)
+			grid.Sleep(c.life, pause)
 			more, pause = true, min(2*pause, longestPause)
 		}
 	}
@@ -205,15 +206,5 @@ func (h *Host) finishJourneys(ctx context.Context) {
 				break // they stay held, and the courier keeps trying
 			}
 		}
-	}
-}
-
-// sleep reports whether the context outlasted the pause.
-func sleep(ctx context.Context, pause time.Duration) bool {
-	select {
-	case <-time.After(pause):
-		return true
-	case <-ctx.Done():
-		return false
 	}
 }

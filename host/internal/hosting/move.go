@@ -58,7 +58,7 @@ func (h *Host) chase(ctx context.Context, id uuid.UUID, action func(*running) er
 		}
 		if !errors.Is(err, errElsewhere) || waited > transitPatience {
 			return err
-		} else if !sleep(ctx, pause) {
+		} else if !grid.Sleep(ctx, pause) {
 			return ctx.Err()
 		}
 	}

@@ -96,7 +96,7 @@ func (h *Host) takeNotices(ctx context.Context, notices []region.Notice) (result
 func (h *Host) announceLater(notices []region.Notice) {
 	h.work.Go(func() {
 		doubts := map[uint64]int{}
-		for pause := time.Duration(0); len(notices) > 0 && sleep(h.life, pause); pause = longestPause {
+		for pause := time.Duration(0); len(notices) > 0 && grid.Sleep(h.life, pause); pause = longestPause {
 			for _, number := range h.announce(h.life, notices, doubts) {
 				notices = slices.DeleteFunc(notices, func(n region.Notice) bool { return n.Number == number })
 			}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/heartland-sim/heartland/host/internal/grid"
 	"github.com/heartland-sim/heartland/region"
 	"github.com/heartland-sim/heartland/region/store"
 )
@@ -120,7 +121,7 @@ func (h *Host) WithObject(ctx context.Context, id uuid.UUID, use Use, action fun
 			return action(o)
 		})
 		if held && waited < answerTimeout {
-			if !sleep(ctx, pause) {
+			if !grid.Sleep(ctx, pause) {
 				return ctx.Err()
 			}
 			pause, waited = min(2*pause, 10*shortestPause), waited+pause
