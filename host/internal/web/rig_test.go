@@ -17,6 +17,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 
@@ -137,8 +138,9 @@ type page struct {
 	t   *testing.T
 	ctx context.Context
 	// expected has parts of the console errors that the test causes on purpose.
-	expected []string
-	errors   journal
+	expected  []string
+	errors    journal
+	downloads string
 }
 
 func findBrowser(t *testing.T) (path string) {
@@ -158,14 +160,16 @@ func findBrowser(t *testing.T) (path string) {
 // open follows the host's link as its admin, and goes to a route such as "/world?at=10,20".
 func (h *liveHost) open(route string) *page {
 	h.t.Helper()
-	p := openPage(h.t, h.url+"/#token="+h.token)
+	p := openPage(h.t, h.url+"/#/nowhere") // and not by way of the World view, which is slow without a GPU
+	p.wait(`document.querySelector("form")`)
+	evaluate[any](p, fmt.Sprintf(`addEventListener("hashchange", () => location.hash = %q, {once: true}); location.hash = "token=%s"`, route, h.token))
 	p.wait(`document.querySelector("nav a")`)
-	p.visit(route)
 	return p
 }
 
 func openPage(t *testing.T, url string) *page {
 	t.Helper()
+	downloads := t.TempDir()
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(findBrowser(t)),
 		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true),
 		chromedp.Flag("use-angle", "swiftshader"), chromedp.Flag("enable-unsafe-swiftshader", true))
@@ -192,6 +196,9 @@ func openPage(t *testing.T, url string) *page {
 			}
 		}
 	})
+	p.downloads = downloads
+	_, err := chromedp.CallBrowser(ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: downloads})
+	check(t, err)
 	p.do(chromedp.EmulateViewport(1366, 768), chromedp.Navigate(url))
 	return p
 }
@@ -248,6 +255,21 @@ func (p *page) fill(selector, text string) {
 	p.t.Helper()
 	p.wait(fmt.Sprintf(`(e => e && (e.focus(), e.select(), true))(document.querySelector(%q))`, selector))
 	p.do(chromedp.KeyEvent(text))
+}
+
+// downloaded waits for a file whose name matches a pattern, and returns its content.
+func (p *page) downloaded(pattern string) string {
+	p.t.Helper()
+	var content []byte
+	if !eventually(func() bool {
+		if paths, _ := filepath.Glob(filepath.Join(p.downloads, pattern)); len(paths) > 0 {
+			content, _ = os.ReadFile(paths[0])
+		}
+		return len(content) > 0
+	}) {
+		p.t.Fatalf("%s was not downloaded. The page says:\n%s", pattern, p.text("body"))
+	}
+	return string(content)
 }
 
 // screenshot writes NAME-light.png and NAME-dark.png, if HEARTLAND_SCREENSHOTS names a folder.

@@ -16,7 +16,7 @@
  * @property {string} id
  * @property {[number, number]} size in metres
  * @property {[number, number]} cell of the south-west corner, in 256 m
- * @property {boolean} loaded
+ * @property {boolean} [remote] says that another host of the grid runs it
  */
 
 /** @typedef {"connected" | "connecting" | "reconnecting" | "offline"} Connection */

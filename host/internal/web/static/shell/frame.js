@@ -55,12 +55,25 @@ export class Frame {
     addEventListener("hashchange", () => this.route(), { signal: this.signal });
     this.signal.addEventListener("abort", () => this.mounted.abort());
     this.route();
+    this.findRemoteRegions().catch(() => {}); // it is tried again when one is asked for
   }
 
   async refreshRegions() {
-    this.regions = (await this.api.get("/regions", this.signal)).regions;
+    /** @type {Region[]} */
+    const own = (await this.api.get("/regions", this.signal)).regions;
+    this.regions = [...own, ...this.regions.filter((region) => region.remote && !own.some(({ id }) => id === region.id))];
     this.showRegions();
     return this.regions;
+  }
+
+  /** Adds the regions of other hosts. That waits for each of them, so the first view does not wait for it. */
+  async findRemoteRegions() {
+    if (this.user.role !== "admin") return;
+    /** @type {{host: string, regions: (Region & {host: string})[]}} */
+    const grid = await this.api.get("/grid", this.signal);
+    const remote = grid.regions.filter((region) => region.host !== grid.host).map((region) => ({ ...region, remote: true }));
+    this.regions = [...this.regions.filter((region) => !region.remote), ...remote];
+    this.showRegions();
   }
 
   showRegions() {
@@ -133,6 +146,8 @@ export class Frame {
     const known = () => this.regions.some((region) => region.name === this.region);
     if (!this.views.includes(view)) return empty(`${view.title} is for admins`, `You are signed in as a ${this.user.role}.`);
     if (!known()) await this.refreshRegions();
+    if (!known()) await this.findRemoteRegions();
+    this.region ||= this.regions[0]?.name ?? "";
     if (known() || !view.needsRegion) return null;
     if (this.region) return empty(`There is no region “${this.region}”`, "Choose another from the bar above.");
     return empty("There are no regions yet", "An admin can make one by importing an archive.");
