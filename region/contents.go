@@ -37,6 +37,8 @@ type captured struct {
 
 	parent               uuid.UUID
 	held, player, avatar bool
+	// person says that it has the PlayerNamespace.
+	person bool
 }
 
 // portableHeader is the keys that an archive adds to the row "object", for what a region
@@ -58,6 +60,7 @@ func (c *Contents) complete() error {
 			return err
 		}
 		o.parent, o.held, o.player, o.avatar = saved.Parent.ID(), saved.Held, values[worldName]["type"] == TypePlayer, values[avatarName] != nil
+		_, o.person = values[PlayerNamespace]
 		added := property.Map{}
 		if o.parent != uuid.Nil {
 			added["order"] = int64(children[o.parent])
@@ -126,10 +129,11 @@ func (c *Contents) pick(selection Selection) (picked []*linkset.Linkset, err err
 	byID := len(selection.IDs) > 0
 	// An import would make a visitor stay for ever.
 	passing := c.families(func(o captured) bool { return !byID && !o.persistent && (o.player || o.avatar || o.Temporary()) })
+	people := c.families(func(o captured) bool { return !byID && o.person })
 	// An item's own position means nothing: it goes where its holder does.
 	chosen := c.families(func(o captured) bool { return matches(o.Linkset) && (!o.held || byID || selection.All()) })
 	for _, o := range c.objects {
-		if chosen[o.ID] && (o.persistent || !passing[o.ID]) {
+		if chosen[o.ID] && !people[o.ID] && (o.persistent || !passing[o.ID]) {
 			picked = append(picked, o.Linkset)
 		}
 	}

@@ -14,8 +14,8 @@ import (
 	"github.com/heartland-sim/heartland/formats/property"
 )
 
-// ExportOptions says what an export holds. The zero value is everything but the avatars,
-// players and temporary objects that are not persistent, which go only if picked by id.
+// ExportOptions says what an export holds. The zero value is everything but people (see [PlayerNamespace])
+// and the avatars, players and temporary objects that are not persistent, which go only if picked by id.
 type ExportOptions struct {
 	// Selection picks objects, which bring their descendants. Unless it picks all, the
 	// export has no land, and only the assets that those objects need.

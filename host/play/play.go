@@ -41,10 +41,11 @@ const (
 	Admin   Role = "admin"
 )
 
-// AtLeast reports whether the role is as trusted as another.
+// AtLeast reports whether the role is as trusted as another. It is false if either is none of the three.
 func (r Role) AtLeast(other Role) bool {
-	order := []Role{"", Visitor, Builder, Admin}
-	return slices.Index(order, r) >= slices.Index(order, other)
+	order := []Role{Visitor, Builder, Admin}
+	needed := slices.Index(order, other)
+	return needed >= 0 && slices.Index(order, r) >= needed
 }
 
 // Actor is who gives a command or receives a message.

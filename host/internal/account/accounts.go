@@ -92,25 +92,40 @@ func nameTaken(err error, name string) error {
 	return err
 }
 
-// Register makes a user with the role of the settings, for whoever is at a source: a peer's address.
-func (a *Accounts) Register(ctx context.Context, name, password, source string) (User, error) {
+// CheckNewcomer refuses what Register would refuse whatever the password.
+func (a *Accounts) CheckNewcomer(ctx context.Context, name, source string) error {
+	_, err := a.newcomersRole(ctx, name, source)
+	return err
+}
+
+func (a *Accounts) newcomersRole(ctx context.Context, name, source string) (Role, error) {
 	settings, err := a.Settings(ctx)
 	if err == nil && !settings.RegistrationOpen {
 		err = ErrClosed
 	}
-	if err := cmp.Or(err, a.CheckName(ctx, name), CheckPassword(password)); err != nil {
+	return settings.Role, cmp.Or(err, a.CheckName(ctx, name), a.limits.registrations.check(network(source)))
+}
+
+// Register makes a user with the role of the settings, for whoever is at a source: a peer's address.
+func (a *Accounts) Register(ctx context.Context, name, password, source string) (User, error) {
+	role, err := a.newcomersRole(ctx, name, source)
+	if err := cmp.Or(err, CheckPassword(password)); err != nil {
 		return User{}, err
 	}
 	if err := a.limits.registrations.take(network(source)); err != nil {
 		return User{}, err
 	}
-	return a.Create(ctx, name, password, settings.Role)
+	user, err := a.Create(ctx, name, password, role)
+	if err == nil {
+		a.limits.familiar.add(user, network(source))
+	}
+	return user, err
 }
 
 // Create makes a user for an admin, at any rate. With an empty password, only tokens log it in.
 func (a *Accounts) Create(ctx context.Context, name, password string, role Role) (User, error) {
 	settings, err := a.Settings(ctx)
-	if err := cmp.Or(err, a.CheckName(ctx, name), role.Check()); err != nil {
+	if err := cmp.Or(err, a.CheckName(ctx, name), checkRole(role)); err != nil {
 		return User{}, err
 	}
 	r := record{User: User{Name: name, Role: role, Created: a.now().UTC().Truncate(time.Second), Preferences: settings.Preferences}}

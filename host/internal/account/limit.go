@@ -1,16 +1,21 @@
 package account
 
 import (
+	"fmt"
 	"hash/maphash"
 	"net/netip"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/google/uuid"
 )
 
 // limits are each host's own.
-type limits struct{ registrations, logins, sourceFailures, nameFailures, requests *limiter }
+type limits struct {
+	registrations, logins, sourceFailures, nameFailures, requests *limiter
+	familiar                                                      *familiar
+}
 
 func newLimits(now func() time.Time) limits {
 	limit := func(burst int, every time.Duration, what string) *limiter {
@@ -22,11 +27,38 @@ func newLimits(now func() time.Time) limits {
 		sourceFailures: limit(20, 10*time.Second, "failed logins from your address"),
 		nameFailures:   limit(10, 10*time.Second, "failed logins for that name"),
 		requests:       limit(500, 20*time.Millisecond, "requests from your account"),
+		familiar:       &familiar{seed: maphash.MakeSeed()},
 	}
 }
 
 // CountRequest refuses a user who makes too many calls to the API.
 func (a *Accounts) CountRequest(user uuid.UUID) error { return a.limits.requests.take(string(user[:])) }
+
+// ChargeWork counts a request that kept a heartbeat busy as so many that the user can have only a tenth of its time.
+func (a *Accounts) ChargeWork(user uuid.UUID, busy time.Duration) {
+	_ = a.limits.requests.spend(string(user[:]), 10*busy) // the next request is refused
+}
+
+// familiar remembers the sources that have known a user's present password, in a table of fixed size.
+type familiar struct {
+	seed  maphash.Seed
+	slots [1 << 16]atomic.Uint64
+}
+
+func (f *familiar) slot(user User, source string) (slot *atomic.Uint64, mark uint64) {
+	mark = maphash.String(f.seed, fmt.Sprint(user.ID, " ", user.PasswordSet.UnixNano(), " ", source))
+	return &f.slots[mark%uint64(len(f.slots))], mark
+}
+
+func (f *familiar) add(user User, source string) {
+	slot, mark := f.slot(user, source)
+	slot.Store(mark)
+}
+
+func (f *familiar) has(user User, source string) bool {
+	slot, mark := f.slot(user, source)
+	return slot.Load() == mark
+}
 
 // limiter allows each key a burst, and then one event every so often. Keys share a fixed
 // number of slots by a secret hash, so that new keys neither use memory nor push old ones out.

@@ -35,11 +35,8 @@ func CheckPassword(password string) error {
 
 // Authenticate finds the user of a name and a password, for whoever is at a source: a peer's address.
 func (a *Accounts) Authenticate(ctx context.Context, name, password, source string) (User, error) {
-	source, folded := network(source), strings.ToLower(name)
-	failedTooOften := func() error {
-		return cmp.Or(a.limits.sourceFailures.check(source), a.limits.nameFailures.check(folded))
-	}
-	if err := cmp.Or(failedTooOften(), a.limits.logins.take(source)); err != nil {
+	source, counted := network(source), "as "+strings.ToLower(name)
+	if err := cmp.Or(a.limits.sourceFailures.check(source), a.limits.logins.take(source)); err != nil {
 		return User{}, err
 	}
 	r, err := a.named(ctx, name)
@@ -48,12 +45,21 @@ func (a *Accounts) Authenticate(ctx context.Context, name, password, source stri
 	} else if !strings.EqualFold(r.User.Name, name) {
 		r = record{}
 	}
+	if a.limits.familiar.has(r.User, source) { // strangers' guesses then do not count against it
+		counted = "from " + source + " " + counted
+	}
+	failedTooOften := func() error {
+		return cmp.Or(a.limits.sourceFailures.check(source), a.limits.nameFailures.check(counted))
+	}
+	if err := failedTooOften(); err != nil {
+		return User{}, err
+	}
 	err = a.hasher.inTurn(ctx, func() error {
 		// Again, or all who were waiting would have had a guess.
 		if err := failedTooOften(); err != nil || a.hasher.matches(r.Password, password) {
 			return err
 		}
-		_, _ = a.limits.sourceFailures.take(source), a.limits.nameFailures.take(folded)
+		_, _ = a.limits.sourceFailures.take(source), a.limits.nameFailures.take(counted)
 		return ErrCredentials
 	})
 	if err != nil {
@@ -64,6 +70,7 @@ func (a *Accounts) Authenticate(ctx context.Context, name, password, source stri
 	if err == nil && now.Password != r.Password {
 		return User{}, ErrCredentials
 	}
+	a.limits.familiar.add(r.User, source)
 	return now.User, err
 }
 

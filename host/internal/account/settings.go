@@ -42,7 +42,7 @@ func (a *Accounts) UpdateSettings(ctx context.Context, edit func(*Settings) erro
 			return err
 		} else if settings.Role == Admin {
 			return errorf(ErrInvalid, "registering cannot make an admin: choose builder or visitor")
-		} else if err := cmp.Or(settings.Role.Check(), settings.Preferences.check()); err != nil {
+		} else if err := cmp.Or(checkRole(settings.Role), settings.Preferences.check()); err != nil {
 			return err
 		}
 		settings.Preferences = settings.Preferences.clone()

@@ -12,6 +12,7 @@ import (
 
 	"github.com/heartland-sim/heartland/host/internal/link"
 	"github.com/heartland-sim/heartland/host/internal/terminal"
+	"github.com/heartland-sim/heartland/host/play"
 )
 
 // The limits on one user. Those on preferences hold for each player too.
@@ -30,26 +31,17 @@ const (
 )
 
 // Role says what a user may do.
-type Role string
+type Role = play.Role
 
 // Each role may do all that the next may.
 const (
-	Admin   Role = "admin"
-	Builder Role = "builder"
-	Visitor Role = "visitor"
+	Admin   = play.Admin
+	Builder = play.Builder
+	Visitor = play.Visitor
 )
 
-var roles = []Role{Visitor, Builder, Admin}
-
-// AtLeast is false if either role is unknown.
-func (r Role) AtLeast(least Role) bool {
-	needed := slices.Index(roles, least)
-	return needed >= 0 && slices.Index(roles, r) >= needed
-}
-
-// Check refuses an unknown role.
-func (r Role) Check() error {
-	if !slices.Contains(roles, r) {
+func checkRole(r Role) error {
+	if !r.AtLeast(Visitor) {
 		return errorf(ErrInvalid, "there is no role %.40q: choose admin, builder or visitor", r)
 	}
 	return nil
@@ -105,7 +97,7 @@ func (u User) clone() User {
 }
 
 func (u User) check() error {
-	err := cmp.Or(u.Role.Check(), u.Preferences.check(),
+	err := cmp.Or(checkRole(u.Role), u.Preferences.check(),
 		checkCount("players", len(u.Players), MaxPlayers), checkCount("owner ids", len(u.Owners), MaxOwners), checkCount("groups", len(u.Groups), MaxGroups))
 	if slices.Contains(u.Groups, uuid.Nil) || slices.Contains(u.Owners, uuid.Nil) {
 		return errorf(ErrInvalid, "the id of all zeros stands for nobody")

@@ -7,13 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-gl/mathgl/mgl32"
 	"github.com/google/uuid"
 
 	"github.com/heartland-sim/heartland/formats/property"
 	"github.com/heartland-sim/heartland/host/internal/hosting"
 	"github.com/heartland-sim/heartland/host/internal/permit"
-	"github.com/heartland-sim/heartland/host/play"
 	"github.com/heartland-sim/heartland/region"
 )
 
@@ -43,7 +41,7 @@ var ownersParcelKeys = []string{
 const maxParcelText, maxAccessList = 1024, 300
 
 func (who caller) person() permit.Person {
-	return permit.Person{ID: who.ID, Owners: who.Owners, Groups: who.Groups, Role: play.Role(who.Role)}
+	return permit.Person{ID: who.ID, Owners: who.Owners, Groups: who.Groups, Role: who.Role}
 }
 
 func (who caller) owns(owner uuid.UUID) bool { return who.isAdmin() || who.person().Owns(owner) }
@@ -82,37 +80,17 @@ func (c *call) withObject(id uuid.UUID, use hosting.Use, action func(region.Obje
 func (who caller) maySet(o region.Object, values region.Values) error {
 	if who.isAdmin() {
 		return nil
-	} else if err := permit.Edit(who.person(), o); err != nil {
-		return err
-	} else if err := permit.Writable(who.person(), values); err != nil {
-		return err
 	}
-	position, moves := values["world"]["position"]
-	if !moves {
-		return nil
-	}
-	var at *mgl32.Vec3
-	if err := property.Unmarshal(position, &at); err != nil {
-		return property.At("world.position", err)
-	} else if err := required("world.position", at); err != nil {
-		return err
-	}
-	return permit.Place(o.Scene(), who.person(), *at, 0, o)
+	return permit.Set(who.person(), o, values)
 }
 
-// mayDelete asks of each descendant too, since those go with it.
 func (who caller) mayDelete(o region.Object, force bool) error {
 	if who.isAdmin() {
 		return nil
 	} else if force {
 		return refuse(http.StatusForbidden, "only an admin may force a deletion")
-	} else if err := permit.Edit(who.person(), o); err != nil {
-		return err
 	}
-	if slices.ContainsFunc(o.Family(), func(member region.Object) bool { return permit.Edit(who.person(), member) != nil }) {
-		return refuse(http.StatusForbidden, "it holds something that is not yours to delete")
-	}
-	return nil
+	return permit.Delete(who.person(), o)
 }
 
 func (who caller) mayEditParcel(keys property.Map) error {

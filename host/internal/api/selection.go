@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/go-gl/mathgl/mgl32"
 	"github.com/google/uuid"
@@ -51,6 +52,9 @@ func listObjects(c *call) (any, error) {
 		return nil, err
 	}
 	return c.inScene(0, func(s *region.Scene) (any, error) {
+		if began := time.Now(); !c.caller.isAdmin() { // it may scan much to find little of theirs
+			defer func() { c.Accounts.ChargeWork(c.caller.ID, time.Since(began)) }()
+		}
 		matches, err := s.Matcher(selection)
 		if err != nil {
 			return nil, err
@@ -76,6 +80,7 @@ type SelectionResult struct {
 }
 
 // changeSelection changes all the objects of a selection in one command, so in one transaction.
+// It passes over people and what they carry, unless they are picked by id.
 func (c *call) changeSelection(change func([]region.Object) (changed int, err error)) (any, error) {
 	selection, badSelection := c.selection()
 	all, badFlag := c.flag("all", false)
@@ -85,6 +90,13 @@ func (c *call) changeSelection(change func([]region.Object) (changed int, err er
 	if selection.All() != all {
 		return nil, property.Errorf("all", "select by id, owner, parcel or box, or else say all=true")
 	}
+	var players map[uuid.UUID]bool
+	if all { // no other selection finds an unloaded avatar unasked
+		var err error
+		if players, err = c.playerIDs(); err != nil {
+			return nil, err
+		}
+	}
 	return c.inScene(hosting.Writing, func(s *region.Scene) (any, error) {
 		matches, err := s.Matcher(selection)
 		if err != nil {
@@ -92,7 +104,7 @@ func (c *call) changeSelection(change func([]region.Object) (changed int, err er
 		}
 		var picked []region.Object
 		for o := range s.Objects(0) {
-			if matches(o) {
+			if matches(o) && (len(selection.IDs) > 0 || !personal(o, players)) {
 				picked = append(picked, o)
 			}
 		}
@@ -109,6 +121,34 @@ func (c *call) changeSelection(change func([]region.Object) (changed int, err er
 		changed, err := change(picked)
 		return SelectionResult{len(picked), changed}, err
 	})
+}
+
+func (c *call) playerIDs() (map[uuid.UUID]bool, error) {
+	if c.Accounts == nil {
+		return nil, nil
+	}
+	users, err := c.Accounts.List(c.Context())
+	ids := map[uuid.UUID]bool{}
+	for _, user := range users {
+		for _, player := range user.Players {
+			ids[player.ID] = true
+		}
+	}
+	return ids, err
+}
+
+// personal reports whether an object is a person's avatar, or carried by one. An unloaded avatar is known only by its id.
+func personal(o region.Object, players map[uuid.UUID]bool) bool {
+	for ; !o.IsZero(); o = o.Parent() {
+		if players[o.ID()] {
+			return true
+		} else if o.Type() == region.TypePlayer {
+			if _, err := o.Get(region.PlayerNamespace, "user"); err == nil {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // setAll sets the same values on objects, all or none. Those that are not loaded are passed over.

@@ -16,6 +16,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/heartland-sim/heartland/formats/property"
 	"github.com/heartland-sim/heartland/host/internal/remote"
 	"github.com/heartland-sim/heartland/host/internal/terminal"
 )
@@ -105,7 +106,6 @@ func assignments(names ...string) cobra.PositionalArgs {
 	}
 }
 
-// parseAssignments takes each value as JSON, as a list of numbers such as 1,2,3, or else as text.
 func parseAssignments(arguments []string) (map[string]any, error) {
 	values := map[string]any{}
 	for _, argument := range arguments {
@@ -113,16 +113,7 @@ func parseAssignments(arguments []string) (map[string]any, error) {
 		if !found || key == "" {
 			return nil, fmt.Errorf("%q is not KEY=VALUE", argument)
 		}
-		values[key] = text
-		if list := "[" + strings.Trim(text, "<>") + "]"; !json.Valid([]byte(text)) && strings.Contains(text, ",") {
-			text = list
-		}
-		if decoder := json.NewDecoder(strings.NewReader(text)); json.Valid([]byte(text)) {
-			var value any
-			decoder.UseNumber()
-			_ = decoder.Decode(&value) // it is valid
-			values[key] = value
-		}
+		values[key] = property.Parse(text)
 	}
 	return values, nil
 }

@@ -86,8 +86,10 @@ func Place(s *region.Scene, who Person, at mgl32.Vec3, addedParts int, moving re
 }
 
 // Standing reports whether an object is in the world by itself, and not as someone's item.
-func Standing(o region.Object) bool {
-	return o.Spawned() && !slices.ContainsFunc(o.Parent().Items(), func(item region.Item) bool { return item.ID == o.Ref() })
+func Standing(o region.Object) bool { return o.Spawned() && !held(o) }
+
+func held(o region.Object) bool {
+	return slices.ContainsFunc(o.Parent().Items(), func(item region.Item) bool { return item.ID == o.Ref() })
 }
 
 // Capacity is how many prims a parcel holds.

@@ -2,14 +2,17 @@
 package permit
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/go-gl/mathgl/mgl32"
 	"github.com/google/uuid"
 
+	"github.com/heartland-sim/heartland/formats/property"
 	"github.com/heartland-sim/heartland/host/play"
 	"github.com/heartland-sim/heartland/region"
 )
@@ -64,6 +67,41 @@ func Edit(who Person, o region.Object) error {
 	return nil
 }
 
+// Delete asks of each descendant too, since those go with it.
+func Delete(who Person, o region.Object) error {
+	if err := Edit(who, o); err != nil {
+		return err
+	}
+	foreign := func(member region.Object) bool {
+		// An item from a template has no owner until it is dropped.
+		unownedItem := member.Loaded() && Owner(member) == uuid.Nil && held(member) && !IsAvatar(member)
+		return !unownedItem && Edit(who, member) != nil
+	}
+	if slices.ContainsFunc(o.Family(), foreign) {
+		return deny("it holds something that is not yours to delete")
+	}
+	return nil
+}
+
+// Set refuses to let a person give a loaded object some values.
+func Set(who Person, o region.Object, values region.Values) error {
+	if err := cmp.Or(Edit(who, o), checkKeys(who, values)); err != nil {
+		return err
+	}
+	given, moves := values["world"]["position"]
+	if !moves {
+		return nil
+	}
+	var at *mgl32.Vec3
+	plain, err := property.Marshal(given)
+	if err = cmp.Or(err, property.Unmarshal(plain, &at)); err != nil {
+		return property.At("world.position", err)
+	} else if at == nil {
+		return property.Errorf("world.position", "is missing")
+	}
+	return Place(o.Scene(), who, *at, 0, o)
+}
+
 // writable is the keys that an owner may set. Those that set an object moving are not among
 // them, since it could then be parked on anyone's land.
 var writable = map[string][]string{
@@ -75,8 +113,8 @@ var writable = map[string][]string{
 	"animation": nil, "light": nil, "sound": nil,
 }
 
-// Writable refuses the values that only an admin may set.
-func Writable(who Person, values region.Values) error {
+// checkKeys refuses the values that only an admin may set.
+func checkKeys(who Person, values region.Values) error {
 	if who.Role == play.Admin {
 		return nil
 	}

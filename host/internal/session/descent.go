@@ -43,7 +43,7 @@ func descend(levels ...level) (err error) {
 
 func actorOf(user account.User, player account.Player) play.Actor {
 	return play.Actor{
-		User: user.ID, UserName: user.Name, Role: play.Role(user.Role), Owners: user.Owners, Groups: user.Groups,
+		User: user.ID, UserName: user.Name, Role: user.Role, Owners: user.Owners, Groups: user.Groups,
 		Player: player.ID, PlayerName: player.Name,
 	}
 }
@@ -64,6 +64,7 @@ func (c *connection) userLevel(user account.User, token string) (root *session, 
 	m.locked(func() {
 		if root = m.users[user.ID]; root == nil {
 			root = m.newSession(actor, user.Preferences)
+			root.limiter = c.limiter
 		}
 	})
 	return root, level{
@@ -81,6 +82,9 @@ func (c *connection) userLevel(user account.User, token string) (root *session, 
 					m.users[user.ID] = root
 				}
 				root.connections, c.root, c.token, c.passwordSet = append(root.connections, c), root, token, user.PasswordSet
+				if actor.Role != play.Admin {
+					c.limiter = root.limiter
+				}
 				m.settle(root)
 				c.rebind()
 			})
@@ -168,6 +172,11 @@ func (r request) play(known account.User, name string) error {
 	if err == nil && r.target == nil && !user.PasswordSet.Equal(known.PasswordSet) {
 		err = account.ErrCredentials
 	}
+	m.locked(func() {
+		if r.root != nil && r.root.state == done { // nothing would ever end a player's session below it
+			err = errEnded
+		}
+	})
 	var player account.Player
 	if err == nil {
 		player, err = m.pick(ctx, user, name)
@@ -215,7 +224,9 @@ func (c *connection) runLoginCommands(ctx context.Context, lines []string) {
 	c.scripted = true
 	defer func() { c.scripted = false }()
 	for _, line := range lines {
-		if err := c.execute(ctx, typed(line)); err != nil {
+		if c.pace(ctx) != nil {
+			return
+		} else if err := c.execute(ctx, typed(line)); err != nil {
 			c.complain(err)
 		}
 	}

@@ -19,6 +19,7 @@ import (
 
 var (
 	errTooLong  = fmt.Errorf("a line is at most %d bytes, and that one was thrown away", link.MaxLineBytes)
+	errEnded    = errors.New("that session has ended")
 	errNoPlayer = errors.New("that needs a player: see 'players'")
 )
 
@@ -101,12 +102,7 @@ func (c *connection) execute(ctx context.Context, line string) error {
 	if err != nil {
 		return err
 	}
-	form, err := verb.Match(rest)
-	if err == nil {
-		err = post.Guard(m.Logger, func() error {
-			return form.Complete(func(q console.Question) (string, error) { return c.ask(ctx, q) })
-		})
-	}
+	form, err := c.fill(ctx, verb, rest)
 	if err != nil {
 		return err
 	}
@@ -116,13 +112,24 @@ func (c *connection) execute(ctx context.Context, line string) error {
 		m.locked(func() { r.Actor, ended = target.actor, target.state == done })
 	}
 	if ended {
-		return errors.New("that session has ended")
+		return errEnded
 	} else if !r.may(verb) {
 		return fmt.Errorf("%s is for the role %s", name, verb.Role)
 	} else if !verb.Platform {
 		return r.send(ctx, stage.Request{Step: stage.Run, Actor: r.Actor, Verb: name, Syntax: form.Syntax, Args: form.Args})
 	}
 	return r.runHere(ctx, verb.Syntaxes[form.Syntax])
+}
+
+// fill matches what follows a verb, and asks for the rest.
+func (c *connection) fill(ctx context.Context, verb *console.Verb, rest string) (*console.Form, error) {
+	form, err := verb.Match(rest)
+	if err != nil {
+		return nil, err
+	}
+	return form, post.Guard(c.manager.Logger, func() error {
+		return form.Complete(func(q console.Question) (string, error) { return c.ask(ctx, q) })
+	})
 }
 
 func (r request) may(verb *console.Verb) bool {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+	"golang.org/x/time/rate"
 
 	"github.com/heartland-sim/heartland/host/internal/account"
 	"github.com/heartland-sim/heartland/host/internal/post"
@@ -34,6 +35,8 @@ type session struct {
 	parents, children []*session
 	// connections is those attached to a root.
 	connections []*connection
+	// limiter paces the lines of them all, unless the user is an admin.
+	limiter *rate.Limiter
 
 	preferences account.Preferences
 	// These are a player's.

@@ -34,8 +34,8 @@ func sameName(a, b string) bool { return strings.EqualFold(a, b) }
 // loginCommands is those of the login object.
 func loginCommands() []play.Command {
 	return []play.Command{{
-		Verb: "register", Summary: "Make an account, and start in a room of your own.", Platform: true, Fields: newPassword,
-		Syntaxes: []play.Syntax{{Pattern: "<name> <password> <again>", Check: passwordsMatch, Run: platform(register)}},
+		Verb: "register", Summary: "Make an account, and start in a room of your own.", Platform: true,
+		Syntaxes: []play.Syntax{{Pattern: "<name>", Summary: "you are then asked for a password, twice", Run: platform(register)}},
 	}, {
 		Verb: "login", Summary: "Go on where you left off.", Platform: true,
 		Fields: []play.Field{{Name: "password", Kind: play.Secret}, {Name: "player", Option: true, Help: "not the one you last played"}, homeOption},
@@ -49,8 +49,22 @@ func loginCommands() []play.Command {
 	}}
 }
 
+// register does not ask again for a name that will not do, since a pipe's next line is the password.
 func register(r request) error {
-	user, err := r.manager.Accounts.Register(r.Context, r.Args["name"], r.Args["password"], r.link.Info().Address)
+	if err := r.manager.Accounts.CheckNewcomer(r.Context, r.Args["name"], r.link.Info().Address); err != nil {
+		return err
+	}
+	verb, err := console.Compile(play.Command{Verb: "register", Platform: true, Fields: newPassword, Syntaxes: []play.Syntax{
+		{Pattern: "<password> <again>", Check: passwordsMatch, Run: platform(register)},
+	}})
+	if err != nil {
+		return err
+	}
+	form, err := r.fill(r.Context, verb, "")
+	if err != nil {
+		return err
+	}
+	user, err := r.manager.Accounts.Register(r.Context, r.Args["name"], form.Args["password"], r.link.Info().Address)
 	if err != nil {
 		return err
 	}

@@ -129,15 +129,17 @@ func (m *Manager) step(ctx context.Context, request stage.Request) (stage.Reply,
 // Expire ends the connections and sessions whose time is up. Call it about once a second.
 func (m *Manager) Expire() {
 	now := m.Now()
+	due := func(root *session) bool { return root.state == suspended && now.Sub(root.since) >= m.Linger }
 	var roots []*session
 	m.locked(func() {
 		for c := range m.connections {
 			c.expire(now)
 		}
-		roots = slices.Collect(maps.Values(m.users))
+		// It must not wait for the turn of a user who is busy, as with a slow region.
+		roots = slices.DeleteFunc(slices.Collect(maps.Values(m.users)), func(root *session) bool { return !due(root) })
 	})
 	for _, root := range roots {
-		m.endIf(root, func() bool { return root.state == suspended && now.Sub(root.since) >= m.Linger })
+		m.endIf(root, func() bool { return due(root) })
 	}
 }
 

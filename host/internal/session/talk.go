@@ -12,6 +12,7 @@ import (
 
 	"github.com/heartland-sim/heartland/host/internal/account"
 	"github.com/heartland-sim/heartland/host/internal/console"
+	"github.com/heartland-sim/heartland/host/internal/post"
 	"github.com/heartland-sim/heartland/host/internal/stage"
 	"github.com/heartland-sim/heartland/host/play"
 )
@@ -31,7 +32,7 @@ func talkCommands() []play.Command {
 		Verb: "who", Summary: "List the players who are in the world.", Platform: true, Syntaxes: []play.Syntax{{Run: platform(who)}},
 	}, {
 		Verb: "tell", Summary: "Speak to one player, anywhere.", Platform: true,
-		Syntaxes: []play.Syntax{{Pattern: "<player> <text...>", Run: forPlayer(tell)}},
+		Syntaxes: []play.Syntax{{Pattern: "<player> <text...>", Check: post.CheckSpeech, Run: forPlayer(tell)}},
 	}, {
 		Verb: "channels", Summary: "Join and leave channels, which exist while anyone is in them.", Platform: true, Fields: channel,
 		Syntaxes: []play.Syntax{
@@ -40,11 +41,11 @@ func talkCommands() []play.Command {
 		},
 	}, {
 		Verb: "chat", Summary: "Speak on a channel that you have joined.", Platform: true, Fields: channel,
-		Syntaxes: []play.Syntax{{Pattern: "<channel> <text...>", Run: forPlayer(chat)}},
+		Syntaxes: []play.Syntax{{Pattern: "<channel> <text...>", Check: post.CheckSpeech, Run: forPlayer(chat)}},
 	}, {
 		Verb: "group", Summary: "Speak to a group that an admin has put you in.", Platform: true,
 		Fields:   []play.Field{{Name: "to", Option: true, Help: "the start of its id, if you are in several"}},
-		Syntaxes: []play.Syntax{{Pattern: "<text...>", Run: forPlayer(tellGroup)}},
+		Syntaxes: []play.Syntax{{Pattern: "<text...>", Check: post.CheckSpeech, Run: forPlayer(tellGroup)}},
 	}, {
 		Verb: "mute", Summary: "Refuse a player's messages for the rest of this session, or take them again.", Platform: true,
 		Syntaxes: []play.Syntax{{Pattern: "<player>", Run: forPlayer(mute)}},

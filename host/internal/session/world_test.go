@@ -22,7 +22,7 @@ func (r *rig) promote(name string, role account.Role, groups ...uuid.UUID) {
 	r.await("the session followed", func() (followed bool) {
 		r.locked(func() {
 			actor := r.players[player].actor
-			followed = actor.Role == play.Role(role) && len(actor.Groups) == len(groups)
+			followed = actor.Role == role && len(actor.Groups) == len(groups)
 		})
 		return followed
 	})

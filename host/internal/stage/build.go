@@ -53,7 +53,7 @@ func buildCommands() []play.Command {
 		Syntaxes: []play.Syntax{writing("<thing...>", "", onOwn(unlink))},
 	}, {
 		Verb: "delete", Summary: "Delete something of your own, for good.", Fields: []play.Field{thingField},
-		Syntaxes: []play.Syntax{writing("<thing...>", "", onOwn(remove)), writing("my <item...>", "something that you carry", onItem(remove))},
+		Syntaxes: []play.Syntax{writing("<thing...>", "", onOwn(removeOwn)), writing("my <item...>", "something that you carry", onItem(remove))},
 	}}
 }
 
@@ -120,17 +120,8 @@ func move(call *play.Call, o region.Object) error {
 
 // change is Set as far as the person may.
 func change(call *play.Call, o region.Object, values region.Values) error {
-	who := permit.Of(call.Actor)
-	if err := cmp.Or(permit.Writable(who, values), o.Check(values)); err != nil {
+	if err := permit.Set(permit.Of(call.Actor), o, values); err != nil {
 		return err
-	}
-	if given, moves := values["world"]["position"]; moves {
-		var to mgl32.Vec3
-		plain, _ := property.Marshal(given) // Check has passed it
-		_ = property.Unmarshal(plain, &to)
-		if err := permit.Place(o.Scene(), who, to, 0, o); err != nil {
-			return err
-		}
 	}
 	_, err := o.Set(values)
 	return err
@@ -208,6 +199,13 @@ func unlink(call *play.Call, o region.Object) error {
 	call.Reply("%s comes apart into %d things.", tag(o), len(l.Parts))
 	_, err := o.Unlink()
 	return err
+}
+
+func removeOwn(call *play.Call, o region.Object) error {
+	if err := permit.Delete(permit.Of(call.Actor), o); err != nil {
+		return fmt.Errorf("%s: %w", tag(o), err)
+	}
+	return remove(call, o)
 }
 
 func remove(call *play.Call, o region.Object) error {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/heartland-sim/heartland/formats/property"
 	"github.com/heartland-sim/heartland/host/internal/hosting"
+	"github.com/heartland-sim/heartland/host/internal/post"
 	"github.com/heartland-sim/heartland/host/play"
 	"github.com/heartland-sim/heartland/region"
 )
@@ -17,7 +18,7 @@ const whisperRange, sayRange, shoutRange = 10, 20, 100
 
 func chatCommands() []play.Command {
 	speak := func(topic, summary string, within float32, context play.Context) play.Command {
-		return play.Command{Verb: topic, Summary: summary, Syntaxes: []play.Syntax{{Pattern: "<text...>", Run: func(call *play.Call) error {
+		return play.Command{Verb: topic, Summary: summary, Syntaxes: []play.Syntax{{Pattern: "<text...>", Check: post.CheckSpeech, Run: func(call *play.Call) error {
 			call.Send(play.Message{To: play.Destination{Within: within}, Topic: topic, Context: context, Text: call.Args["text"]})
 			return nil
 		}}}}

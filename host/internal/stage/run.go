@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/go-gl/mathgl/mgl32"
 
@@ -26,6 +27,9 @@ func (s *Stage) run(ctx context.Context, request Request) (Reply, error) {
 	if syntax.Writes {
 		use = hosting.Writing
 	}
+	if err := s.work.wait(ctx, request.Actor.User); err != nil {
+		return Reply{}, err
+	}
 	return s.perform(ctx, request.Actor, use, func(call *play.Call, flavor play.Flavor) error {
 		if !s.flavors.allows(flavor, verb.Verb) {
 			return fmt.Errorf("%s does not apply here", verb.Verb)
@@ -40,6 +44,9 @@ func (s *Stage) perform(ctx context.Context, actor play.Actor, use hosting.Use, 
 	var call *play.Call
 	var at mgl32.Vec3
 	err = s.withAvatar(ctx, actor.Player, use|hosting.Loading, func(avatar region.Object) error {
+		if actor.Role != play.Admin {
+			defer s.work.charge(actor.User, time.Now())
+		}
 		call = &play.Call{Context: ctx, Actor: actor, Avatar: avatar}
 		flavor := s.flavors.of(avatar.Scene())
 		reply.Place = s.place(avatar.Scene(), flavor)

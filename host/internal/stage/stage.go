@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"log/slog"
 	"sync"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -97,6 +98,7 @@ type Stage struct {
 	flavors flavors
 	factory play.CharacterFactory
 	peers   Peers
+	work    allowance
 	// attended reports whether a session of this host has a player.
 	attended func(player uuid.UUID) bool
 	// unattended counts the sweeps in a row that found an avatar with no session.
@@ -114,6 +116,7 @@ type Stage struct {
 func New(rules []play.Rules, office *post.Office, logger *slog.Logger) (*Stage, error) {
 	s := &Stage{
 		office: office, logger: logger, verbs: console.Verbs{}, flavors: builtInFlavors(), factory: play.NewCharacter,
+		work:    allowance{rested: map[uuid.UUID]time.Time{}},
 		spawned: map[uuid.UUID]*region.Region{}, regions: map[*region.Region]*venue{},
 	}
 	for _, commands := range [][]play.Command{s.sightCommands(), s.travelCommands(), chatCommands(), itemCommands(), buildCommands(), s.landCommands()} {

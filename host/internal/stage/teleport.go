@@ -6,10 +6,12 @@ import (
 	"encoding/binary"
 	"errors"
 	"math/rand/v2"
+	"time"
 
 	"github.com/go-gl/mathgl/mgl32"
 
 	"github.com/heartland-sim/heartland/host/internal/hosting"
+	"github.com/heartland-sim/heartland/host/internal/permit"
 	"github.com/heartland-sim/heartland/host/play"
 	"github.com/heartland-sim/heartland/region"
 	"github.com/heartland-sim/heartland/systems/collision"
@@ -50,11 +52,15 @@ func (s *Stage) land(ctx context.Context, actor play.Actor, to play.Journey) (Re
 }
 
 // landing is a parcel's landing point, or else open ground near the middle; for a guest, anywhere.
+// It passes over the parcels that are closed to the actor.
 func landing(s *region.Scene, actor play.Actor) (at mgl32.Vec3, err error) {
 	const tries, landsAtPoint, sky = 16, 1, 64
 	sizeX, sizeY := s.Region().Size()
+	open := func(at mgl32.Vec3) bool {
+		return permit.Enter(s, permit.Of(actor), aboveGround(s, at), time.Now().Unix()) == nil
+	}
 	for _, parcel := range s.Parcels() {
-		if p := parcel.UserLocation; !actor.Guest && parcel.LandingType == landsAtPoint && p != (mgl32.Vec3{}) && parcel.Contains(int(p[0]), int(p[1]), sizeX) {
+		if p := parcel.UserLocation; !actor.Guest && parcel.LandingType == landsAtPoint && p != (mgl32.Vec3{}) && parcel.Contains(int(p[0]), int(p[1]), sizeX) && open(p) {
 			return aboveGround(s, p), nil
 		}
 	}
@@ -65,7 +71,11 @@ func landing(s *region.Scene, actor play.Actor) (at mgl32.Vec3, err error) {
 		if actor.Guest {
 			spread = 0.95
 		}
-		at = mgl32.Vec3{float32(sizeX) * (0.5 + spread*(random.Float32()-0.5)), float32(sizeY) * (0.5 + spread*(random.Float32()-0.5))}
+		spot := mgl32.Vec3{float32(sizeX) * (0.5 + spread*(random.Float32()-0.5)), float32(sizeY) * (0.5 + spread*(random.Float32()-0.5))}
+		if try > 0 && !open(spot) { // the first stands in if all are closed
+			continue
+		}
+		at = spot
 		ground := s.GroundHeight(at[0], at[1])
 		at[2] = ground
 		hit, covered, err := s.Ray(at.Add(mgl32.Vec3{0, 0, sky}), at, collision.Filter{NoTerrain: true, NoAvatars: true})
@@ -73,7 +83,7 @@ func landing(s *region.Scene, actor play.Actor) (at mgl32.Vec3, err error) {
 			return at, err
 		} else if covered {
 			at[2] = hit.Point[2]
-		} else if float64(ground) > s.Settings().WaterHeight {
+		} else if float64(ground) > s.Settings().WaterHeight && open(at) {
 			break
 		}
 	}

@@ -108,6 +108,7 @@ func (s *Stage) Sweep(ctx context.Context) {
 	s.mutex.Lock()
 	spawned := slices.Collect(maps.Keys(s.spawned))
 	s.mutex.Unlock()
+	s.work.forgetRested()
 	before := s.unattended
 	s.unattended = map[uuid.UUID]int{}
 	for _, player := range slices.DeleteFunc(spawned, s.present) {
