@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -59,6 +60,13 @@ func (c *call) seesRegion(name string) error {
 	return nil
 }
 
+// chargeSince counts time on a heartbeat against a caller who is no admin.
+func (c *call) chargeSince(began time.Time) {
+	if !c.caller.isAdmin() {
+		c.Accounts.ChargeWork(c.caller.ID, time.Since(began))
+	}
+}
+
 // withObject checks the owner in the command that acts, so that it cannot change in between.
 func (c *call) withObject(id uuid.UUID, use hosting.Use, action func(region.Object) error) error {
 	if c.caller.isAdmin() {
@@ -66,6 +74,7 @@ func (c *call) withObject(id uuid.UUID, use hosting.Use, action func(region.Obje
 	}
 	seen := false
 	err := c.host.WithObject(c.Context(), id, use&^hosting.Loading, func(o region.Object) error {
+		defer c.chargeSince(time.Now())
 		if seen = c.caller.sees(o); !seen {
 			return region.ErrNotFound
 		}

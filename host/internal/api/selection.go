@@ -52,9 +52,7 @@ func listObjects(c *call) (any, error) {
 		return nil, err
 	}
 	return c.inScene(0, func(s *region.Scene) (any, error) {
-		if began := time.Now(); !c.caller.isAdmin() { // it may scan much to find little of theirs
-			defer func() { c.Accounts.ChargeWork(c.caller.ID, time.Since(began)) }()
-		}
+		defer c.chargeSince(time.Now()) // it may scan much to find little of theirs
 		matches, err := s.Matcher(selection)
 		if err != nil {
 			return nil, err

@@ -12,7 +12,6 @@ import (
 	"github.com/go-gl/mathgl/mgl32"
 	"github.com/google/uuid"
 
-	"github.com/heartland-sim/heartland/formats/property"
 	"github.com/heartland-sim/heartland/host/play"
 	"github.com/heartland-sim/heartland/region"
 )
@@ -88,18 +87,19 @@ func Set(who Person, o region.Object, values region.Values) error {
 	if err := cmp.Or(Edit(who, o), checkKeys(who, values)); err != nil {
 		return err
 	}
-	given, moves := values["world"]["position"]
-	if !moves {
+	if l := o.Linkset(); l != nil {
+		if err := PhysicalAfter(o.Scene(), who, l, values, o); err != nil {
+			return err
+		}
+	}
+	if _, moves := values["world"]["position"]; !moves {
 		return nil
 	}
-	var at *mgl32.Vec3
-	plain, err := property.Marshal(given)
-	if err = cmp.Or(err, property.Unmarshal(plain, &at)); err != nil {
-		return property.At("world.position", err)
-	} else if at == nil {
-		return property.Errorf("world.position", "is missing")
+	var at mgl32.Vec3
+	if err := read(values, "world", "position", &at); err != nil {
+		return err
 	}
-	return Place(o.Scene(), who, *at, 0, o)
+	return Place(o.Scene(), who, at, 0, o)
 }
 
 // writable is the keys that an owner may set. Those that set an object moving are not among

@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	"github.com/go-gl/mathgl/mgl32"
+	"github.com/google/uuid"
 
+	"github.com/heartland-sim/heartland/formats/linkset"
 	"github.com/heartland-sim/heartland/formats/property"
 	"github.com/heartland-sim/heartland/host/internal/permit"
 	"github.com/heartland-sim/heartland/host/internal/terminal"
@@ -18,6 +20,8 @@ import (
 
 // maxLinkedParts is the most that one who is no admin may link.
 const maxLinkedParts = 256
+
+var usualSize = mgl32.Vec3{0.5, 0.5, 0.5}
 
 var shapes = []string{"box", "cylinder", "prism", "sphere", "torus", "tube", "ring"}
 
@@ -81,6 +85,8 @@ func specOf(call *play.Call) (spec region.Spec, err error) {
 	}
 	if call.Has("physical") {
 		spec.Overrides["physics"] = property.Map{"physical": true}
+	} else if physical := values["physics"]["physical"]; physical != nil {
+		spec.Overrides["physics"] = property.Map{"physical": physical}
 	}
 	return spec, nil
 }
@@ -92,13 +98,14 @@ func rez(call *play.Call) error {
 		return err
 	}
 	world, at := spec.Overrides["world"], call.Vector("position")
-	if size := (mgl32.Vec3{0.5, 0.5, 0.5}); !call.Has("position") {
+	if size := usualSize; !call.Has("position") {
 		if scale, err := property.Marshal(world["scale"]); err == nil && scale != nil {
 			_ = property.Unmarshal(scale, &size) // the catalog or the console has checked it
 		}
 		at = inFront(call.Avatar, size)
 	}
-	if err := permit.Place(s, permit.Of(call.Actor), at, 1, region.Object{}); err != nil {
+	who, plain := permit.Of(call.Actor), linkset.New(uuid.Nil, at, linkset.Box(usualSize))
+	if err := cmp.Or(permit.Place(s, who, at, 1, region.Object{}), permit.PhysicalAfter(s, who, plain, spec.Overrides)); err != nil {
 		return err
 	}
 	world["position"] = at
@@ -177,8 +184,27 @@ func link(call *play.Call, root region.Object) error {
 	if err := permit.Place(root.Scene(), permit.Of(call.Actor), root.Position(), moved, root); err != nil {
 		return err
 	}
+	if root.Linkset().Physical() {
+		linked := append([]region.Object{root}, others...)
+		if err := permit.Physical(root.Scene(), permit.Of(call.Actor), partsAround(root, linked), linked...); err != nil {
+			return err
+		}
+	}
 	call.Reply("%s now has %d parts.", tag(root), parts)
 	return root.Link(others...)
+}
+
+// partsAround returns the parts of some objects, each with its offset from a root.
+func partsAround(root region.Object, objects []region.Object) (parts []linkset.Part) {
+	for _, o := range objects {
+		l := o.Linkset()
+		for i, part := range l.Parts {
+			at, _ := l.WorldTransform(i)
+			part.Offset = at.Sub(root.Position())
+			parts = append(parts, part)
+		}
+	}
+	return parts
 }
 
 func unlink(call *play.Call, o region.Object) error {

@@ -106,12 +106,20 @@ func drop(call *play.Call, item region.Object) error {
 	if err := permit.Place(item.Scene(), permit.Of(call.Actor), at, 0, item); err != nil {
 		return err
 	}
+	// An item from a template has no owner until now.
+	values := region.Values{"world": {"position": at, "owner": cmp.Or(permit.Owner(item), call.Actor.User)}}
+	call.Reply("You drop %s.", tag(item))
+	if l := item.Linkset(); l.Physical() {
+		// To refuse would leave it in the inventory for good.
+		if err := permit.Physical(item.Scene(), permit.Of(call.Actor), l.Parts); err != nil {
+			values["physics"] = map[string]any{"physical": false}
+			call.Reply("It is no longer physical, which is %v.", err)
+		}
+	}
 	if err := item.SetParent(region.Object{}); err != nil {
 		return err
 	}
-	call.Reply("You drop %s.", tag(item))
-	// An item from a template has no owner until now.
-	_, err := item.Set(region.Values{"world": {"position": at, "owner": cmp.Or(permit.Owner(item), call.Actor.User)}})
+	_, err := item.Set(values)
 	return cmp.Or(err, item.Spawn())
 }
 
