@@ -57,8 +57,8 @@ func summarize(scene *region.Scene) *summary {
 func (s *summary) writeText(out io.Writer) {
 	fmt.Fprintf(out, "%s after %d ticks: %d linksets, %d parts, %d awake bodies, %d perceivers\n",
 		terminal.Text(s.Region), s.Ticks, s.Linksets, s.Parts, s.AwakeBodies, s.Perceivers)
-	fmt.Fprintf(out, "tick: p50 %.3f ms, p99 %.3f ms, max %.3f ms of %.1f ms; %d overruns\nstate hash: %s\n\n",
-		s.TickMS.P50, s.TickMS.P99, s.TickMS.Max, s.BudgetMS, s.Overruns, s.StateHash)
+	fmt.Fprintf(out, "tick: p50 %.3f ms, p99 %.3f ms, max %.3f ms of %.1f ms; %s\nstate hash: %s\n\n",
+		s.TickMS.P50, s.TickMS.P99, s.TickMS.Max, s.BudgetMS, countOf(s.Overruns, "overrun"), s.StateHash)
 	table := newTable(out)
 	fmt.Fprintln(table, "system\tmean ms\tentities")
 	for _, system := range s.Systems {

@@ -15,8 +15,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/google/uuid"
-
 	"github.com/heartland-sim/heartland/host/internal/api"
 	"github.com/heartland-sim/heartland/host/internal/hosting"
 	"github.com/heartland-sim/heartland/region"
@@ -88,23 +86,16 @@ func (c *Client) ExportFile(ctx context.Context, path string, request hosting.Ex
 	if err != nil {
 		return nil, err
 	}
-	partial, err := os.OpenFile(filepath.Join(filepath.Dir(path), ".heartland-"+uuid.NewString()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, errors.Unwrap(err))
-	}
-	defer func() {
+	err = writeWhole(path, func(file io.Writer) error {
+		response, err := c.Send(ctx, http.MethodPost, "/export", bytes.NewReader(body))
 		if err != nil {
-			_, _ = partial.Close(), os.Remove(partial.Name())
+			return err
 		}
-	}()
-	response, err := c.Send(ctx, http.MethodPost, "/export", bytes.NewReader(body))
-	if err != nil {
-		return nil, err
-	}
-	_, err = io.Copy(partial, &counted{Reader: response.Body, total: response.ContentLength, progress: request.Progress})
-	err = cmp.Or(err, response.Body.Close(), json.Unmarshal([]byte(response.Header.Get(api.ReportHeader)), &report), partial.Sync(), partial.Close())
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return report, os.Rename(partial.Name(), path)
+		_, err = io.Copy(file, &counted{Reader: response.Body, total: response.ContentLength, progress: request.Progress})
+		if err = cmp.Or(err, response.Body.Close(), json.Unmarshal([]byte(response.Header.Get(api.ReportHeader)), &report)); err != nil {
+			return fmt.Errorf("%s: %w", path, err)
+		}
+		return nil
+	})
+	return report, err
 }
