@@ -240,3 +240,15 @@ func TestMemoryIsFlatOverAMillionTicks(t *testing.T) {
 		t.Errorf("the heap grew by %d bytes in %d ticks", grown, r.Profile().Totals().Ticks.Count)
 	}
 }
+
+func BenchmarkIdleBeat(b *testing.B) {
+	for _, off := range []bool{false, true} {
+		b.Run(fmt.Sprint("recorded=", !off), func(b *testing.B) {
+			r := rigMust(region.New(region.Config{Workers: 1, NoProfile: off}))
+			defer func() { _ = r.Close() }()
+			for b.Loop() {
+				r.Step()
+			}
+		})
+	}
+}
