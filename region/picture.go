@@ -14,7 +14,7 @@ import (
 )
 
 // picture is all of a region between two beats. What lies outside the tables is copied in that
-// moment. The tables follow in slices, and what never changes is read later still, beside the heartbeat.
+// moment, but for the spatial indexes. They and the tables follow in slices, and what never changes is read later still, beside the heartbeat.
 type picture struct {
 	firstTick   uint64
 	definitions *definitions
@@ -75,7 +75,7 @@ func (j *journal) develop(r *Region, deadline time.Time) (waits bool) {
 		j.lastBytes = j.picture.rest.Len()
 		j.begin(r, j.picture)
 	}
-	for !j.picture.tables.Copy(sliceBytes) {
+	for !j.picture.copy(sliceBytes) {
 		if time.Now().After(deadline) {
 			return true
 		}
@@ -113,8 +113,9 @@ func (c *camera) prepare(r *Region, deadline time.Time) (film []byte, ready bool
 	if c.film == nil {
 		return nil, true
 	}
-	const bytesPerNanosecond, patience = 4, 20
-	if c.waited++; time.Duration(size/bytesPerNanosecond) > r.period-r.beat.Duration && c.waited < patience {
+	const linksetTime, bodyTime, patience = 20 * time.Nanosecond, time.Microsecond, 20
+	pause := time.Duration(counts.Linksets)*linksetTime + time.Duration(counts.AwakeBodies)*bodyTime
+	if c.waited++; pause > r.period-r.beat.Duration && c.waited < patience {
 		return nil, false
 	}
 	film, c.film, c.waited = <-c.film, nil, 0
@@ -138,6 +139,7 @@ func (r *Region) takePicture(film []byte) *picture {
 	e.Encode(&setting{imprint.Share(p.definitions.declared()), slices.Sorted(maps.Keys(r.bindings)), imprint.Share(new(r.collision.Heights()))})
 	p.setting = e.Take()
 	e.Use(film)
+	e.Borrows = true
 	r.remember(e.Encode, false)
 	report := frameReport{tick: r.tick.Number}
 	report.hash, report.columns = hashColumns(r.tables.World, map[uint64]uint64{})
@@ -145,6 +147,10 @@ func (r *Region) takePicture(film []byte) *picture {
 	p.rest = e.Take()
 	return p
 }
+
+// copy copies about that many more bytes, and reports whether that was all. The indexes come
+// first, since a change to one may have to copy much of it at once.
+func (p *picture) copy(bytes int) (done bool) { return p.rest.Fill(bytes) && p.tables.Copy(bytes) }
 
 func (p *picture) encoder() *imprint.Encoder {
 	return &imprint.Encoder{Fixed: p.handles, Flattened: p.header.warnFlattened}

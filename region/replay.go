@@ -312,7 +312,9 @@ func (p *Replay) Repeat(around func(beat func()), again func(ReplayedBeat) bool)
 	var saved []record
 	err = p.guard(func(*Scene) error {
 		picture := p.region.takePicture(nil)
-		picture.tables.Copy(math.MaxInt)
+		for done := false; !done; {
+			done = picture.copy(math.MaxInt)
+		}
 		picture.write(func(draft imprint.Draft) {
 			data, shared := draft.Bytes()
 			saved = append(saved, record{slices.Clone(data), shared})

@@ -119,7 +119,7 @@ func (s *System) Near(low, high mgl32.Vec3, found []ecs.Entity) []ecs.Entity {
 // Remember passes pointers to all that it keeps outside the tables, between ticks, to a
 // function that saves or restores them.
 func (s *System) Remember(visit func(pointers ...any)) {
-	visit(&s.roster, s.objects, s.eyes, &s.pass)
+	visit(s.roster.lend(), s.objects.Lend(), s.eyes, &s.pass)
 	s.edited.Remember(visit)
 	s.shifted.Remember(visit)
 }

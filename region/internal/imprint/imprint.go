@@ -14,6 +14,8 @@ import (
 	"fmt"
 	"reflect"
 	"unsafe"
+
+	"github.com/heartland-sim/heartland/internal/cow"
 )
 
 // Errors of a [Decoder].
@@ -48,6 +50,8 @@ type Encoder struct {
 	Fixed []any
 	// Flattened, if set, is told of each value in an interface that was turned into a property value.
 	Flattened func(reflect.Type)
+	// Borrows leaves the long slices of a [cow.Loan] to [Draft.Fill]. They must not change before Take.
+	Borrows bool
 
 	draft        Draft
 	seen, shared map[target]int
@@ -56,12 +60,16 @@ type Encoder struct {
 	depth int
 	// cut says that the value in hand is too deep, or cyclic, and the rest of it is left out.
 	cut bool
+	// lender guards the value in hand, if that is borrowed.
+	lender *cow.Guard
+	gaps   []gap
 }
 
 // Draft is encoded values, but for those that are shared.
 type Draft struct {
 	data   []byte
 	shared []target
+	copies []*cow.Copy
 }
 
 // Use gives an empty encoder memory to write to.
@@ -73,10 +81,13 @@ func (e *Encoder) Len() int { return len(e.draft.data) }
 // Encode appends what some pointers point to. Within one call, pointers that are equal stay so.
 func (e *Encoder) Encode(pointers ...any) {
 	for _, pointer := range pointers {
+		if loan, lent := pointer.(cow.Loan); lent && e.Borrows {
+			e.lender = loan.Guard
+		}
 		t := targetOf(pointer)
 		e.draft.data = binary.LittleEndian.AppendUint32(e.draft.data, t.plan.fingerprint)
 		t.plan.encode(e, t.at)
-		e.cut = false
+		e.cut, e.lender = false, nil
 	}
 	if len(e.seen) > 0 {
 		e.seen = nil
@@ -85,8 +96,11 @@ func (e *Encoder) Encode(pointers ...any) {
 
 func targetOf(pointer any) target {
 	trust := own
-	if wrapped, isForeign := pointer.(Foreign); isForeign {
+	switch wrapped := pointer.(type) {
+	case Foreign:
 		pointer, trust = wrapped.Pointer, foreign
+	case cow.Loan:
+		pointer = wrapped.Pointer
 	}
 	value := reflect.ValueOf(pointer)
 	return target{value.UnsafePointer(), planFor(value.Type().Elem(), trust)}
@@ -95,7 +109,10 @@ func targetOf(pointer any) target {
 // Take returns the values so far, and empties the encoder.
 func (e *Encoder) Take() Draft {
 	draft := e.draft
-	e.draft, e.shared = Draft{}, nil
+	for _, g := range e.gaps {
+		draft.copies = append(draft.copies, g.guard.Begin(draft.data[g.at:][:len(g.from)], g.from))
+	}
+	e.draft, e.shared, e.gaps = Draft{}, nil, nil
 	return draft
 }
 
@@ -104,6 +121,9 @@ func (d Draft) Len() int { return len(d.data) }
 
 // Bytes completes the draft, on any goroutine. The two parts are for [NewDecoder].
 func (d Draft) Bytes() (data, shared []byte) {
+	if len(d.copies) > 0 {
+		panic("imprint: the draft lacks what was lent: call Fill until it returns true")
+	}
 	late := Encoder{late: true}
 	for _, t := range d.shared {
 		late.pointer(t)

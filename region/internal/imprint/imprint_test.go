@@ -57,6 +57,32 @@ func TestValuesComeBackWithTheirPointersShared(t *testing.T) {
 	}
 }
 
+func TestALongSliceWithFewPointersComesBack(t *testing.T) {
+	type proxy struct {
+		before int16
+		body   *string
+		after  int32
+	}
+	original, body := make([]proxy, 1000), new("body")
+	for i := range original {
+		original[i] = proxy{before: int16(i), after: int32(-i)}
+	}
+	original[0].body, original[500].body, original[999].body = body, new("other"), body
+	data, shared := encoded(nil, &original)
+	var got []proxy
+	d := NewDecoder(data, shared)
+	if d.Decode(&got); d.Err() != nil || d.Len() > 0 || !reflect.DeepEqual(got, original) || got[0].body != got[999].body {
+		t.Fatalf("it came back changed: %v", d.Err())
+	}
+	// What a file has in a pointer's place is never taken for an address.
+	for i := 8; i < 20_000; i++ {
+		data[i] = 0xff
+	}
+	if NewDecoder(data, shared).Decode(&got); got[1].body != nil || got[1].after != -1 {
+		t.Errorf("%+v", got[1])
+	}
+}
+
 func TestAnotherTypeIsRefused(t *testing.T) {
 	d := NewDecoder(encoded(nil, &struct{ x, y int }{}))
 	if d.Decode(&struct{ y, x int }{}); !errors.Is(d.Err(), ErrOtherType) {

@@ -31,11 +31,14 @@ type plan struct {
 	steps       []step
 	// least is the fewest bytes that a value takes.
 	least int
+	// partial says that some field is left out.
+	partial bool
 }
 
 // step covers size plain bytes, or else has functions.
 type step struct {
 	offset, size uintptr
+	pointer      bool
 	encode       func(*Encoder, unsafe.Pointer)
 	decode       func(*Decoder, unsafe.Pointer)
 }
@@ -105,6 +108,7 @@ func (p *plan) add(typ reflect.Type, offset uintptr, trust trust, tag string) {
 	kind, next := typ.Kind(), step{offset: offset}
 	switch {
 	case tag == "-" || kind == reflect.Func || kind == reflect.Chan || kind == reflect.UnsafePointer:
+		p.partial = true
 		return
 	case isPlain(typ):
 		p.addPlain(offset, typ.Size())
@@ -132,8 +136,10 @@ func (p *plan) add(typ reflect.Type, offset uintptr, trust trust, tag string) {
 	case kind == reflect.Pointer && isFixed(typ.Elem()):
 		next.encode, next.decode = fixedSteps(typ)
 	case trust == private || kind == reflect.Interface && typ.NumMethod() > 0:
+		p.partial = true
 		return
 	case kind == reflect.Pointer:
+		next.pointer = true
 		next.encode, next.decode = pointerSteps(begin(planKey{typ.Elem(), trust}), tag == "shared")
 	default:
 		next.encode, next.decode = encodeAny, decodeAny

@@ -53,12 +53,16 @@ func sliceSteps(typ reflect.Type, element *plan) (encoding, decoding) {
 			if !e.length(header == nil, len(header)) {
 				return
 			} else if element.plain() {
-				e.raw(first, length*size)
+				e.array(first, length*size)
 				return
 			}
 			e.depth++
-			for i := range length {
-				element.encode(e, unsafe.Add(first, i*size))
+			if pointer := element.sparse(length); pointer != nil {
+				e.sparse(first, length, size, pointer)
+			} else {
+				for i := range length {
+					element.encode(e, unsafe.Add(first, i*size))
+				}
 			}
 			e.depth--
 		}, func(d *Decoder, at unsafe.Pointer) {
@@ -71,8 +75,12 @@ func sliceSteps(typ reflect.Type, element *plan) (encoding, decoding) {
 				return
 			}
 			d.descend()
-			for i := range uintptr(length) {
-				element.decode(d, unsafe.Add(slice.UnsafePointer(), i*size))
+			if pointer := element.sparse(uintptr(length)); pointer != nil {
+				d.sparse(slice.UnsafePointer(), uintptr(length), element, pointer)
+			} else {
+				for i := range uintptr(length) {
+					element.decode(d, unsafe.Add(slice.UnsafePointer(), i*size))
+				}
 			}
 			d.depth--
 		}

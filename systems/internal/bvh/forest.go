@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/heartland-sim/heartland/internal/cow"
 	"github.com/heartland-sim/heartland/systems/internal/vec"
 )
 
@@ -26,8 +27,12 @@ var nowhere = vec.Box{Min: vec.Splat(float32(math.Inf(1))), Max: vec.Splat(float
 type Forest struct {
 	trees  [treeCount + 1]Tree // the extra one lists what Commit has yet to place
 	live   [treeCount + 1]int
-	places []uint32 // by ID: the tree above placeBits, the item below
+	places []uint32  // by ID: the tree above placeBits, the item below
+	guard  cow.Guard `imprint:"-"`
 }
+
+// Lend lets a snapshot copy the forest while it goes on changing.
+func (f *Forest) Lend() cow.Loan { return cow.Loan{Guard: &f.guard, Pointer: f} }
 
 // Len is the number of boxes.
 func (f *Forest) Len() (count int) {
@@ -43,6 +48,7 @@ func (f *Forest) Insert(id int32, box vec.Box) {
 		f.places = slices.Grow(f.places, missing)[:id+1]
 	}
 	queue := &f.trees[pending]
+	cow.Touch(&f.guard, &f.places[id])
 	f.places[id] = pending<<placeBits | uint32(len(queue.Items))
 	queue.Items = append(queue.Items, Item{box, id})
 	f.live[pending]++
@@ -54,6 +60,7 @@ func (f *Forest) Remove(id int32) vec.Box {
 	tree, index := f.places[id]>>placeBits, f.places[id]&(1<<placeBits-1)
 	item := &f.trees[tree].Items[index]
 	box := item.Box
+	cow.Touch(&f.guard, item)
 	*item = Item{nowhere, -1}
 	f.live[tree]--
 	return box
@@ -75,6 +82,7 @@ func (f *Forest) Commit(builder *Builder) {
 		f.pour(pending, target)
 		f.build(target, builder)
 	}
+	cow.TouchAll(&f.guard, f.trees[pending].Items)
 	f.trees[pending].Clear()
 	for k := range treeCount {
 		if len(f.trees[k].Items) > 2*f.live[k] {
@@ -98,7 +106,10 @@ func (f *Forest) Search(box *vec.Box, visit func(item *Item)) {
 	}
 }
 
+// compact comes before any other change to a tree as a whole.
 func (f *Forest) compact(k int) {
+	cow.TouchAll(&f.guard, f.trees[k].Items)
+	cow.TouchAll(&f.guard, f.trees[k].nodes)
 	f.trees[k].Items = slices.DeleteFunc(f.trees[k].Items, func(item Item) bool { return item.ID < 0 })
 }
 
@@ -113,11 +124,13 @@ func (f *Forest) pour(from, to int) {
 func (f *Forest) build(k int, builder *Builder) {
 	builder.Build(&f.trees[k])
 	for index := range f.trees[k].Items {
-		f.places[f.trees[k].Items[index].ID] = uint32(k)<<placeBits | uint32(index)
+		place := &f.places[f.trees[k].Items[index].ID]
+		cow.Touch(&f.guard, place)
+		*place = uint32(k)<<placeBits | uint32(index)
 	}
 }
 
-// Box returns the box of an ID that is in the forest.
+// Box returns the box of an ID that is in the forest, only to be read.
 func (f *Forest) Box(id int32) *vec.Box {
 	return &f.trees[f.places[id]>>placeBits].Items[f.places[id]&(1<<placeBits-1)].Box
 }

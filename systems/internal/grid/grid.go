@@ -10,6 +10,7 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/heartland-sim/heartland/internal/cow"
 	"github.com/heartland-sim/heartland/systems/internal/vec"
 )
 
@@ -31,7 +32,11 @@ type Grid[T any] struct {
 	blocks    []block[T]
 	freeBlock int32
 	places    []place
+	guard     cow.Guard `imprint:"-"`
 }
+
+// Lend lets a snapshot copy the grid while it goes on changing, if nothing is written through Value.
+func (g *Grid[T]) Lend() cow.Loan { return cow.Loan{Guard: &g.guard, Pointer: g} }
 
 type level struct {
 	cells       []int32 // made on first use
@@ -96,7 +101,9 @@ func (g *Grid[T]) Put(id int32, box vec.Box, value T) {
 		g.insert(id, depth, cell)
 	}
 	l.half, l.centres = max(l.half, half), l.centres.Union(vec.Box{Min: centre, Max: centre})
-	*g.Value(id) = value
+	kept := g.Value(id)
+	cow.Touch(&g.guard, kept)
+	*kept = value
 }
 
 // Remove takes an item out, if it is there.
@@ -109,8 +116,10 @@ func (g *Grid[T]) Remove(id int32) {
 	l := &g.levels[at.level]
 	head := l.cells[at.cell]
 	first := &g.blocks[head]
+	filler := first.ids[first.count-1]
+	g.touch(&l.cells[at.cell], first, id)
+	g.touch(&l.cells[at.cell], &g.blocks[at.block], filler)
 	first.count--
-	filler := first.ids[first.count]
 	*gap, g.blocks[at.block].ids[at.slot] = first.values[first.count], filler
 	g.places[filler], g.places[id] = at, place{}
 	if first.count == 0 {
@@ -169,14 +178,23 @@ func (g *Grid[T]) insert(id int32, depth uint8, cell int32) {
 			g.blocks = append(g.blocks, block[T]{})
 		}
 		fresh := g.freeBlock
+		g.touch(&l.cells[cell], &g.blocks[fresh], id)
 		g.freeBlock, g.blocks[fresh].next = g.blocks[fresh].next, head
 		head, l.cells[cell] = fresh, fresh
 	}
 	first := &g.blocks[head]
+	g.touch(&l.cells[cell], first, id)
 	first.ids[first.count] = id
 	g.places[id] = place{head, cell, uint8(first.count), depth}
 	first.count++
 	l.items++
+}
+
+// touch comes before writes to a cell, a block and an item's place.
+func (g *Grid[T]) touch(cell *int32, b *block[T], id int32) {
+	cow.Touch(&g.guard, cell)
+	cow.Touch(&g.guard, b)
+	cow.Touch(&g.guard, &g.places[id])
 }
 
 func (l *level) cellOf(metres float32) int32 {
