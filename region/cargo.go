@@ -92,6 +92,16 @@ func ReadCargo(ctx context.Context, path string, blobs *store.Blobs, options arc
 	return c, nil
 }
 
+// IDs returns the ids of its regions' objects, in no order.
+func (c *Cargo) IDs() (ids []uuid.UUID) {
+	for _, objects := range c.objects {
+		for _, l := range objects {
+			ids = append(ids, l.ID)
+		}
+	}
+	return ids
+}
+
 func (c *Cargo) addObject(from *archive.Region, l *linkset.Linkset) error {
 	c.objects[from] = append(c.objects[from], l)
 	return c.options.Owners.Linkset(l)

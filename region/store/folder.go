@@ -156,17 +156,7 @@ const unfinishedSpace = "unfinished region"
 // CreateRegion makes the database of a new region. It is thrown away at the next Open
 // unless the region has been given a record by then.
 func (f *Folder) CreateRegion(id uuid.UUID) (*Region, error) {
-	// Calling a region that has a record unfinished would have the next Open remove it.
-	err := f.host.each(`SELECT name FROM regions WHERE id = ?`, []any{id[:]}, []any{new(string)}, func() error {
-		return fmt.Errorf("there is a region %s already", id)
-	})
-	if err == nil {
-		err = f.Put(nil, Value{unfinishedSpace, id.String(), "1"})
-	}
-	if err == nil {
-		err = f.removeDatabase(id) // of a deleted region that had the id
-	}
-	if err != nil {
+	if err := f.Expect(id); err != nil {
 		return nil, err
 	}
 	return openRegion(f.regionPath(id))

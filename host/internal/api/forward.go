@@ -96,9 +96,7 @@ func (c *call) elsewhere(ofObject bool) (uuid.UUID, error) {
 }
 
 func (c *call) forward(host uuid.UUID, body []byte) (forwardedAnswer, error) {
-	ctx, cancel := context.WithTimeout(c.Context(), ioTimeout)
-	defer cancel()
-	return grid.Call[forwardedAnswer](ctx, c.Grid, host, kindForward, forwarded{c.Method, c.URL.RequestURI(), body, c.caller.User})
+	return grid.CallLong[forwardedAnswer](c.Context(), c.Grid, host, kindForward, forwarded{c.Method, c.URL.RequestURI(), body, c.caller.User})
 }
 
 func (c *call) relay(answer forwardedAnswer) error {

@@ -15,6 +15,9 @@ func gridRoutes() map[string]handler {
 	return map[string]handler{
 		"GET /grid":               func(c *call) (any, error) { return hosting.Status(c.Context(), c.host), nil },
 		"DELETE /grid/hosts/{id}": forgetHost,
+
+		"POST /regions/{name}/drain": drainRegion,
+		"POST /regions/{name}/copy":  copyRegion,
 	}
 }
 

@@ -47,6 +47,7 @@ func newRegionCommand() *cobra.Command {
 			return patch(l, 1, http.MethodPost, "regions", l.arguments[0], "parcels")
 		}),
 	)
+	command.AddCommand(relocationCommands(f)...)
 	f.add(command, "http://"+defaultListen)
 	return command
 }

@@ -63,6 +63,8 @@ type Host struct {
 
 	ephemeral bool
 	closed    []uuid.UUID
+	// session changes when it starts again.
+	session uuid.UUID
 }
 
 // Directory is the grid as this host last heard of it. It never changes, and may be a little behind.
@@ -120,7 +122,7 @@ func (n *Node) refresh() {
 	for id, entry := range presences {
 		p := entry.value
 		alive := id == n.ID() || connected && !p.Stopped && time.Since(entry.seen) < p.Lease
-		next.hosts[id] = Host{id, p.Name, alive, p.Forgotten || p.Ephemeral && p.Stopped, p.Ephemeral, p.Closed}
+		next.hosts[id] = Host{id, p.Name, alive, p.Forgotten || p.Ephemeral && p.Stopped, p.Ephemeral, p.Closed, p.Session}
 	}
 	if _, revision := d.regions.snapshot(false); revision != was.revision {
 		next.index(d.regions.snapshot(true))

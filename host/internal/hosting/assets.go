@@ -5,6 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
+
+	"github.com/google/uuid"
 
 	"github.com/heartland-sim/heartland/host/internal/grid"
 	"github.com/heartland-sim/heartland/region"
@@ -24,6 +27,28 @@ func (h *Host) answerChunk(_ context.Context, payload []byte) ([]byte, error) {
 	return h.blobs.Chunk(q.Blob, q.Position)
 }
 
+// fetch streams a blob from this host's own store, or else from another host's.
+func (h *Host) fetch(ctx context.Context, from uuid.UUID, blob store.Blob) io.Reader {
+	return store.Fetch(blob, func(blob store.Blob, position int64) ([]byte, error) {
+		chunk, err := h.blobs.Chunk(blob, position)
+		if len(chunk) > 0 || err != nil || from == h.node.ID() {
+			return chunk, err
+		}
+		question, _ := json.Marshal(chunkRequest{blob, position}) // it has only numbers
+		return h.node.Request(ctx, from, chunkKind, question)
+	})
+}
+
+// lend keeps content for another host to fetch, until it is withdrawn or the process ends.
+func (h *Host) lend(content io.Reader) (blob store.Blob, withdraw func(), err error) {
+	user := store.TemporaryUser()
+	writer := h.blobs.Writer(user)
+	if blob, err = writer.Put(content); err == nil {
+		err = writer.Flush()
+	}
+	return blob, func() { _ = h.blobs.Release(user) }, err // or the next start does
+}
+
 // stock gives a region the assets of a parcel that it lacks, before the objects come.
 func (h *Host) stock(ctx context.Context, r *running, p *parcel) error {
 	if len(p.Assets) == 0 {
@@ -38,18 +63,10 @@ func (h *Host) stock(ctx context.Context, r *running, p *parcel) error {
 		return failure(region.ErrNotReady, "%q is busy with an import, or with other assets", r.Name())
 	}
 	defer r.stocking.Unlock()
-	fetch := func(blob store.Blob, position int64) ([]byte, error) {
-		chunk, err := h.blobs.Chunk(blob, position)
-		if len(chunk) > 0 || err != nil || p.Host == h.node.ID() {
-			return chunk, err
-		}
-		question, _ := json.Marshal(chunkRequest{blob, position}) // it has only numbers
-		return h.node.Request(ctx, p.Host, chunkKind, question)
-	}
 	var fetched []region.Asset
 	for _, asset := range lacking {
 		writer := h.blobs.Writer(r.ID())
-		blob, err := writer.Put(store.Fetch(asset.Blob, fetch))
+		blob, err := writer.Put(h.fetch(ctx, p.Host, asset.Blob))
 		if err == nil {
 			err = writer.Flush()
 		}

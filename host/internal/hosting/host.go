@@ -63,6 +63,9 @@ type Host struct {
 	end    context.CancelFunc
 	work   sync.WaitGroup
 	tally  tally
+	// draining is held by the one drain at a time that leaves this host.
+	draining sync.Mutex
+	contests contests
 
 	// turn is held for each change to the set of regions, each import and each export.
 	turn chan struct{}
@@ -146,7 +149,7 @@ func (h *Host) restore(ctx context.Context) (err error) {
 	}
 	missing, err := h.missingPlacements(records)
 	if err = cmp.Or(err, h.restoreFarewells()); err == nil {
-		err = h.join(ctx, records)
+		records, err = h.join(ctx, records)
 	}
 	for i := 0; i < len(records) && err == nil; i++ {
 		e := &entry{record: records[i]}
@@ -160,7 +163,7 @@ func (h *Host) restore(ctx context.Context) (err error) {
 	}
 	close(h.opened)
 	h.work.Go(h.watchGrid)
-	err = h.serve()
+	err = errors.Join(h.serve(), h.serveRelocations())
 	h.finishJourneys(ctx)
 	h.turn <- struct{}{}
 	defer func() { <-h.turn }()
@@ -177,7 +180,7 @@ func (h *Host) restore(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	return h.place(ctx, missing)
+	return h.place(ctx, h.withoutDrained(missing))
 }
 
 // launch starts a region's goroutine, paused.
@@ -283,12 +286,12 @@ func (h *Host) Wait(ctx context.Context) {
 // Close waits for any import, saves every region and releases the data folder. What is in
 // transit stays held until the next start. Calling it again does nothing.
 func (h *Host) Close() (err error) {
+	h.end() // first, since a drain keeps the turn for as long as NATS is away
 	h.turn <- struct{}{}
 	defer func() { <-h.turn }()
 	if h.closed {
 		return nil
 	}
-	h.end()
 	all := h.snapshot()
 	h.mutex.Lock()
 	h.entries, h.closed = nil, true

@@ -167,7 +167,7 @@ func (h *Host) importInto(ctx context.Context, cargo *region.Cargo, targets []*r
 			err = errors.Join(err, plan.Abandon())
 		}
 	}()
-	planned := map[uuid.UUID]bool{}
+	planned := h.inUseAtOthers(ctx, cargo.IDs())
 	for i, target := range targets {
 		options, err := h.importOptions(ctx, target, q, planned)
 		if err != nil {
@@ -201,16 +201,9 @@ func (h *Host) importInto(ctx context.Context, cargo *region.Cargo, targets []*r
 }
 
 func (h *Host) importOptions(ctx context.Context, target *region.Region, q *ImportRequest, planned map[uuid.UUID]bool) (region.ImportOptions, error) {
-	others := slices.DeleteFunc(h.Loaded(), func(r *region.Region) bool { return r == target })
-	anyUnloaded := slices.ContainsFunc(h.Regions(), func(info RegionInfo) bool { return !info.Loaded })
+	here := h.elsewhere(target)
 	options := region.ImportOptions{Replace: q.Replace, Item: q.Item, Transient: q.Instance && !q.Persistent, Elsewhere: func(id uuid.UUID) bool {
-		if planned[id] || slices.ContainsFunc(others, func(r *region.Region) bool { return r.Has(id) }) {
-			return true
-		} else if !anyUnloaded {
-			return false
-		}
-		name, deleted, err := h.folder.Residence(id)
-		return name != "" && !deleted && err == nil
+		return planned[id] || here(id)
 	}}
 	if q.At != nil {
 		options.At = *q.At

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"strconv"
 	"time"
 
 	"github.com/google/uuid"
@@ -39,8 +38,8 @@ func (h *Host) value(space, key string) string {
 	return ""
 }
 
-// join enters the grid, and claims the stored regions before any of them runs.
-func (h *Host) join(ctx context.Context, records []store.RegionRecord) (err error) {
+// join enters the grid, and claims the stored regions before any of them runs. It returns those that are still its own.
+func (h *Host) join(ctx context.Context, records []store.RegionRecord) (_ []store.RegionRecord, err error) {
 	member := grid.Member{ID: uuid.New(), Logger: h.logger}
 	if stored := h.value(hostSpace, idKey); stored == "" {
 		err = h.keepValue(hostSpace, idKey, member.ID.String())
@@ -48,7 +47,7 @@ func (h *Host) join(ctx context.Context, records []store.RegionRecord) (err erro
 		err = fmt.Errorf("the host's stored id: %w", err)
 	}
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if h.folder != nil {
 		member.Folder = filepath.Join(h.config.Data, natsFolder)
@@ -58,17 +57,20 @@ func (h *Host) join(ctx context.Context, records []store.RegionRecord) (err erro
 	servers := uuid.NewSHA1(member.ID, []byte(h.config.Grid.URL)).String()
 	member.Patient = h.value(hostSpace, joinedKey) == servers
 	if h.node, err = grid.Join(ctx, h.config.Grid, member); err != nil {
-		return err
+		return nil, err
 	}
 	if !h.node.Embedded() && !member.Patient {
 		if err := h.keepValue(hostSpace, joinedKey, servers); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	if err := h.removeStrays(ctx, records); err != nil {
-		return err
+	if records, err = h.settleStored(ctx, records); err != nil {
+		return nil, err
 	}
-	return h.node.Claim(ctx, h.listings(records)...)
+	if err := h.removeStrays(ctx, records); err != nil {
+		return nil, err
+	}
+	return records, h.node.Claim(ctx, h.listings(records)...)
 }
 
 // leave takes the regions of a host that keeps nothing off the grid with it.
@@ -88,9 +90,8 @@ func (h *Host) leave() (err error) {
 func (h *Host) listings(records []store.RegionRecord) (all []grid.Region) {
 	for _, r := range records {
 		if !r.Instance {
-			epoch, _ := strconv.ParseUint(h.value(epochSpace, r.ID.String()), 10, 64) // without one, it is the first
 			all = append(all, grid.Region{
-				ID: r.ID, Name: r.Name, Cell: [2]int{r.CellX, r.CellY}, Size: [2]int{r.SizeX, r.SizeY}, Host: h.node.ID(), Epoch: max(epoch, 1),
+				ID: r.ID, Name: r.Name, Cell: [2]int{r.CellX, r.CellY}, Size: [2]int{r.SizeX, r.SizeY}, Host: h.node.ID(), Epoch: h.epochOf(r.ID),
 			})
 		}
 	}
@@ -108,6 +109,9 @@ func (h *Host) records() (all []store.RegionRecord) {
 // deleted while NATS was away, or whose making failed.
 func (h *Host) strays(records []store.RegionRecord) (ids []uuid.UUID) {
 	has := map[uuid.UUID]bool{}
+	for _, id := range h.contests.ids() {
+		has[id] = true
+	}
 	for _, r := range records {
 		has[r.ID] = true
 	}

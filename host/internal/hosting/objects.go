@@ -32,6 +32,8 @@ func (h *Host) Locate(ctx context.Context, id uuid.UUID) (*region.Region, error)
 func (h *Host) locate(id uuid.UUID) (r *region.Region, name string, err error) {
 	if r := h.holder(id); r != nil {
 		return r, "", nil
+	} else if h.contests.hides(id) {
+		return nil, "", failure(region.ErrInTransit, "a region is on its way between two hosts: try again shortly")
 	}
 	h.moving.RLock()
 	r, deleted := h.holder(id), false

@@ -36,8 +36,8 @@ var (
 	ErrCrossing = errors.New("you are held at a border until the next region answers")
 )
 
-// A crossing takes a beat or two, so a request waits this long for one to end.
-const crossingTries, crossingPause = 40, 50 * time.Millisecond
+// An avatar may move on between being found and being asked.
+const crossingTries, crossingPause = 10, 20 * time.Millisecond
 
 // Do takes a step, at whichever hosts it concerns.
 func (s *Stage) Do(ctx context.Context, request Request) (Reply, error) {
@@ -75,7 +75,9 @@ func (s *Stage) atAvatar(ctx context.Context, request Request) (reply Reply, err
 		case errors.Is(err, ErrUnsure):
 			return reply, fmt.Errorf("your avatar cannot be found: %w", err)
 		// By its text, which is all that another host's error keeps.
-		case err == nil || err.Error() != ErrCrossing.Error() || try == crossingTries || ctx.Err() != nil:
+		case err != nil && err.Error() == region.ErrInTransit.Error():
+			return reply, ErrCrossing
+		case !errors.Is(err, ErrCrossing) || try == crossingTries || ctx.Err() != nil:
 			return reply, err
 		}
 		time.Sleep(crossingPause)
