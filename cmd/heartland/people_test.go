@@ -28,7 +28,7 @@ func TestPeopleComeByTLSAndAreNotContent(t *testing.T) {
 		t.Helper()
 		conn, err := tls.Dial("tcp", address, &tls.Config{RootCAs: roots})
 		check(t, err)
-		defer conn.Close()
+		defer func() { _ = conn.Close() }()
 		check(t, conn.SetDeadline(time.Now().Add(time.Minute)))
 		fmt.Fprintln(conn, lines)
 		check(t, conn.CloseWrite())
