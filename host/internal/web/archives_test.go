@@ -74,6 +74,17 @@ func TestAnArchiveIsPreviewedImportedAndExported(t *testing.T) {
 	p.screenshot("archives-inventory")
 
 	p.press("Close")
+	p.waitText("main", "Drop a file here")
+	evaluate[any](p, `{
+		const dataTransfer = new DataTransfer();
+		dataTransfer.items.add(new File([new Float32Array(256 * 256).fill(30)], "<b>flat.r32"));
+		document.querySelector(".drop").dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true}));
+	}`)
+	p.waitText("h1", "<b>flat.r32")
+	p.press("Replace")
+	p.waitText("#outcome", "terrain taken")
+
+	p.press("Close")
 	p.expected = []string{"status of 400"}
 	p.choose(cut)
 	p.waitText("[role=alert]", "cut.oar")

@@ -21,18 +21,18 @@ func TestSigningInAndOut(t *testing.T) {
 	p.screenshot("shell")
 
 	p.press("Sign out")
-	p.expected = []string{"status of 401", "views/world.js"}
+	p.expected = []string{"status of 401"}
 	p.fill("[name=name]", "ada")
 	p.fill("[name=password]", "correct horse\r")
 	p.waitText("[role=alert]", "password")
 	p.screenshot("sign-in")
 	p.press("Register")
+	p.visit("/ticks")
 	p.fill("[name=password]", "correct horse\r")
 	p.waitText("header", "builder")
 	if views := strings.Fields(p.text("nav")); strings.Join(views, " ") != "World Play" {
 		t.Errorf("a builder is offered %v", views)
 	}
-	p.visit("/ticks")
 	p.waitText("main", "for admins")
 
 	p.press("Sign out")
@@ -41,6 +41,14 @@ func TestSigningInAndOut(t *testing.T) {
 	if h.call("GET", "/users/ada/tokens", nil, &logins); len(logins.Tokens) != 0 {
 		t.Errorf("signing out left %v", logins.Tokens)
 	}
+	p.visit("/ticks")
 	p.fill("[name=password]", "correct horse\r")
 	p.waitText("header", "ada")
+
+	h.call("DELETE", "/users/ada", nil, nil)
+	p.do(chromedp.Reload())
+	p.waitText("[role=alert]", "no longer valid")
+	p.press("Token")
+	p.fill("[name=token]", " "+h.token+"\r")
+	p.waitText("h1", "Tick budget")
 }

@@ -59,7 +59,7 @@ export function findings(ask) {
   /** @param {Finding & {tone: string}} finding */
   function row({ kind, id, detail, objects = [], tone }) {
     const users = objects.slice(0, 3).map((each) => each.name || each.id).join(", ") + (objects.length > 3 ? ` and ${count(objects.length - 3)} more` : "");
-    return [h("span", { class: `badge ${tone}` }, kind), [users && h("div", null, users), h("div", { class: "muted small" }, id && `${id}: `, detail)]];
+    return [h("span", { class: `badge ${tone}` }, kind), [users && h("div", null, users), h("div", { class: "muted small" }, id && !detail.includes(id) && `${id}: `, detail)]];
   }
 
   function load() {

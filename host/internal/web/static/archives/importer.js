@@ -43,8 +43,9 @@ export function importer(app, upload, inspection, signal) {
   const view = preview(signal, (east, north) => controls.disabled || options.move(east, north));
   const outcome = h("div", { class: "outcome", id: "outcome", role: "status" });
   const chosen = h("select", { "aria-label": "Region shown", onchange: draw }, sources.map((each, i) => h("option", null, each.name || `Region ${i + 1}`)));
+  const start = action(app, "Import", run, "primary grow");
   const controls = h("fieldset", { class: "stack" }, options.element, outcome,
-    h("div", { class: "row" }, action(app, "Import", run, "primary grow"), upload.bytes > mostBytesRehearsed && action(app, "Dry run", rehearse)));
+    h("div", { class: "row" }, start, upload.bytes > mostBytesRehearsed && action(app, "Dry run", rehearse)));
   /** @type {Map<string, any>} */
   const fetched = new Map();
   /** @type {ImportResult | undefined} */
@@ -102,7 +103,7 @@ export function importer(app, upload, inspection, signal) {
     const stale = AbortSignal.any([signal, rehearsal.signal]);
     try {
       /** @type {ImportResult} */
-      const result = await app.api.send("POST", `${path}/import`, { ...options.request(), dry_run: true }, stale);
+      const result = await app.api.send("POST", `${path}/import`, { ...(await options.grounded()), dry_run: true }, stale);
       rehearsed = result;
       tell("What an import would do", "", ...describe(result));
       draw();
@@ -113,6 +114,7 @@ export function importer(app, upload, inspection, signal) {
 
   function changed() {
     stopRehearsal();
+    start.disabled = false;
     if (upload.bytes > mostBytesRehearsed) {
       rehearsed = undefined;
       tell("This is a large file", "", "A dry run says what an import would do.");
@@ -143,8 +145,8 @@ export function importer(app, upload, inspection, signal) {
   }
 
   async function run() {
-    const request = options.request();
     if (!options.element.reportValidity()) return;
+    const request = await options.grounded();
     const loss = inspection.kind === "terrain" ? "Its terrain is overwritten" : "Its objects are deleted and its land is overwritten";
     if (request.replace && !(await confirmed(`Replace ${request.region || "each region"}?`, `${loss}. This cannot be undone.`, "Replace it"))) return;
     stopRehearsal();
@@ -155,6 +157,7 @@ export function importer(app, upload, inspection, signal) {
       /** @type {ImportResult} */
       const result = await app.api.send("POST", `${path}/import`, request);
       importing.abort();
+      start.disabled = true; // until an option changes, so that a stray click doubles nothing
       if (signal.aborted) app.toast(`${upload.name} was imported.`);
       tell("Imported", "ok", ...describe(result), h("a", { href: app.link("world", { region: result.regions[0].region }) }, "See it in the world"));
     } catch (error) {
@@ -169,7 +172,7 @@ export function importer(app, upload, inspection, signal) {
 
   if (upload.progress) {
     const importing = new AbortController();
-    follow(importing.signal, () => { importing.abort(); tell("The import has ended", ""); });
+    follow(importing.signal, () => { importing.abort(); start.disabled = true; tell("The import has ended", ""); });
     draw();
   } else {
     changed();

@@ -1,7 +1,9 @@
 import { h } from "../lib/dom.js";
+import { regionPath } from "../lib/files.js";
 import { check, field, segments } from "../lib/parts.js";
 
 const objectAsset = 6;
+const newGround = 21;
 
 /** @type {Record<string, string>} */
 const modes = {
@@ -21,13 +23,14 @@ export function importOptions(app, { kind, region_list: sources, item_list: item
   const isInventory = sources.length === 0;
   const regions = app.regions.filter((region) => !region.remote);
   const box = (/** @type {string} */ name) => h("input", { type: "checkbox", name });
-  const number = (/** @type {string} */ name, /** @type {number} */ value, /** @type {number} */ most) =>
+  const number = (/** @type {string} */ name, /** @type {number | string} */ value, /** @type {number} */ most) =>
     h("input", { type: "number", name, value, step: "any", min: -most, max: most });
   const target = h("select", { name: "target" },
     regions.map(({ name }) => h("option", { value: name, selected: name === app.region }, name)), h("option", { value: "" }, "A new region"));
   const name = h("input", { name: "region", value: sources[0]?.name || fileName.replace(/\.[^.]*$/, "") });
   const item = h("select", { name: "item" }, items.filter((each) => each.asset_type === objectAsset).map((each) => h("option", { value: each.id }, each.path)));
-  const vector = ["x", "y", "z"].map((axis, i) => number(axis, isInventory ? [128, 128, 25][i] : 0, 50000));
+  const vector = ["x", "y", "z"].map((axis, i) => number(axis, isInventory ? [128, 128, ""][i] : 0, 50000));
+  if (isInventory) vector[2].placeholder = "ground";
   const rotation = number("rotation", 0, 359);
   const [crop, skipBad, terrain, parcels] = ["crop", "skip_bad", "merge_terrain", "merge_parcels"].map(box);
   const nameField = field("Name", name);
@@ -75,5 +78,15 @@ export function importOptions(app, { kind, region_list: sources, item_list: item
     changed();
   }
 
-  return { element, request, move };
+  /** The request, with an item that was given no height put just above the ground. */
+  async function grounded() {
+    const body = request();
+    if (body.at && vector[2].value === "") {
+      const ground = target.value ? await app.api.get(`${regionPath(target.value)}/ground?at=${body.at[0]},${body.at[1]}`) : { height: newGround };
+      body.at[2] = ground.height + 1;
+    }
+    return body;
+  }
+
+  return { element, request, grounded, move };
 }

@@ -80,14 +80,17 @@ export function preview(signal, move) {
     }
     pen.translate(displacement[0], displacement[1]);
     turn();
-    for (const { at: root, box: [west, south, east, north] } of scene.outline?.footprints ?? []) {
+    const footprints = scene.outline?.footprints ?? [];
+    // A crowd is drawn faintly, so that the map shows through.
+    const isCrowd = footprints.length > 500;
+    for (const { at: root, box: [west, south, east, north] } of footprints) {
       const [wide, deep] = [east - west, north - south].map((metres) => Math.max(metres, 4 / scale));
       const corner = [(west + east - wide) / 2, (south + north - deep) / 2];
       pen.fillStyle = isKept(scene, root) ? "#ffd45e" : "#e5483a";
-      pen.globalAlpha = wide * deep * scale * scale > 600 ? 0.35 : 0.9;
+      pen.globalAlpha = isCrowd ? 0.15 : wide * deep * scale * scale > 600 ? 0.35 : 0.9;
       pen.fillRect(corner[0], corner[1], wide, deep);
       pen.globalAlpha = 1;
-      pen.strokeRect(corner[0], corner[1], wide, deep);
+      if (!isCrowd) pen.strokeRect(corner[0], corner[1], wide, deep);
     }
     pen.strokeStyle = cssValue("--text");
     pen.setLineDash([6 / scale, 4 / scale]);
@@ -115,7 +118,7 @@ export function preview(signal, move) {
     fill(legend,
       footprints.length > 0 && key("#ffd45e", `${countOf(footprints.length - cut, "object")} placed`),
       cut > 0 && key("#e5483a", `${count(cut)} cropped`),
-      objects > footprints.length && `of the largest ${count(footprints.length)}`,
+      objects > footprints.length && `Only the largest of ${count(objects)} are drawn`,
       h("span", { class: "grow" }), "Drag to move");
     repaint();
   }

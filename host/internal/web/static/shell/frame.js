@@ -148,6 +148,9 @@ export class Frame {
     if (!known()) await this.refreshRegions();
     if (!known()) await this.findRemoteRegions();
     this.region ||= this.regions[0]?.name ?? "";
+    if (view.name === "world" && this.regions.some((region) => region.name === this.region && region.remote)) {
+      return empty(`${this.region} runs on another host`, "That host's console shows it in 3D. Its tick budget can be seen from here.");
+    }
     if (known() || !view.needsRegion) return null;
     if (this.region) return empty(`There is no region “${this.region}”`, "Choose another from the bar above.");
     return empty("There are no regions yet", "An admin can make one by importing an archive.");

@@ -3,7 +3,6 @@ import { cssValue, fill, h } from "../lib/dom.js";
 import { picture, regionPath } from "../lib/files.js";
 import { ms, shortId } from "../lib/format.js";
 import { panel, segments, table, update } from "../lib/parts.js";
-import { poll } from "../lib/poll.js";
 import { empty, loading } from "../lib/states.js";
 
 /** @import { App } from "../lib/app.js" */
@@ -41,7 +40,7 @@ export function offenders(app) {
     if (!blame) return;
     update(body, blame[kind].length
       ? table(["Name", "Most in", "#ms a tick"], blame[kind].map((each) => [nameOf(each), each.system, ms(each.ms)]))
-      : empty("", "Nothing of this kind has cost any time. What is at rest is free."));
+      : empty("", "None has cost any time lately."));
   }
 
   app.api.get("/users?limit=1000", app.signal).then((/** @type {{users: App["user"][]}} */ answer) => {
@@ -66,14 +65,16 @@ export function heatMap(app) {
   const repaint = painted(canvas, app.signal, (pen, width, height) => {
     const side = heat.cell_size;
     pen.transform(width / heat.size[0], 0, 0, -height / heat.size[1], 0, height);
+    pen.filter = "grayscale(1)";
     if (map) drawMap(pen, map, heat.size);
+    pen.filter = "none";
     pen.fillStyle = cssValue("--surface");
-    pen.globalAlpha = 0.4;
+    pen.globalAlpha = 0.55;
     pen.fillRect(0, 0, heat.size[0], heat.size[1]);
     pen.globalAlpha = 1;
     for (const cell of heat.cells) {
       const share = cell.ms / (heat.cells[0].ms || 1);
-      pen.fillStyle = `hsl(${45 - 42 * share} 90% 52% / ${0.2 + 0.7 * Math.sqrt(share)})`;
+      pen.fillStyle = `hsl(${40 - 36 * share} 90% 54% / ${0.08 + 0.82 * Math.sqrt(share)})`;
       pen.fillRect(cell.x, cell.y, side, side);
     }
   });
@@ -101,8 +102,9 @@ export function heatMap(app) {
     repaint();
   }
 
-  poll(app, 120000, async () => {
-    map = await picture(app.api, `${regionPath(app.region)}/map`, app.signal);
+  // Only once, since the capture behind it would show in the ticks that are being watched.
+  picture(app.api, `${regionPath(app.region)}/map`, app.signal).then((drawn) => {
+    map = drawn;
     repaint();
   }, () => {}); // the heat shows without it
   return { show, element };

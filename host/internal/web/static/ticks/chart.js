@@ -109,11 +109,15 @@ export class Chart {
         pen.fillStyle = tick === pointed ? border : text;
         pen.fillRect(x + 1, margin.top, 1, bottom - margin.top);
       }
+      // In whole pixels, since slivers would blend to grey. A bar of less than one has its culprit's colour.
+      pen.fillStyle = colors[tick.systems.findIndex((system) => system.name === tick.culprit) % colors.length] ?? muted;
+      pen.fillRect(x, bottom - 1, barWidth - 1, 1);
       let sum = 0;
       for (const [index, system] of tick.systems.entries()) {
+        const [low, high] = [sum, sum + system.ms].map((time) => Math.round(yOf(time)));
         sum += system.ms;
         pen.fillStyle = colors[index % colors.length];
-        pen.fillRect(x, yOf(sum), barWidth - 1, yOf(0) - yOf(system.ms));
+        if (high < low) pen.fillRect(x, high, barWidth - 1, low - high);
       }
       pen.fillStyle = danger;
       if (tick.slow) pen.fillRect(x, bottom + 3, barWidth - 1, 3);
@@ -129,11 +133,8 @@ export class Chart {
       for (let x = margin.left; inView && x < right; x += 8) pen.fillRect(x, y, 5, 1);
       const label = inView ? `Budget ${ms(this.budget)} ms` : `↑ The budget of ${ms(this.budget)} ms is ${Math.round(this.budget / peak)} times the highest bar`;
       pen.textAlign = "left";
-      pen.strokeStyle = cssValue("--surface");
-      pen.lineWidth = 4;
-      pen.lineJoin = "round";
-      pen.strokeText(label, margin.left + 2, y - 5);
-      pen.fillText(label, margin.left + 2, y - 5);
+      pen.clearRect(margin.left, y - 16, pen.measureText(label).width + 8, 15);
+      pen.fillText(label, margin.left + 4, y - 5);
     }
     fill(this.readout, pointed
       ? [`Tick ${count(pointed.tick)}: ${ms(pointed.ms)} ms, most in ${pointed.culprit}`, pointed.marks?.map((mark) => `; ${mark.text}`)]
