@@ -11,11 +11,14 @@ import (
 
 func TestSigningInAndOut(t *testing.T) {
 	h := startHost(t, cli.Extensions{}, "--bots", "0")
-	p := h.open("/nowhere")
-	p.waitText("main", "There is no such page")
+	h.call("POST", "/regions/Demo/pause", nil, nil)
+	p := openPage(t, h.url+"/#token="+h.token)
+	p.waitText("header", "admin")
 	if address := evaluate[string](p, "location.href"); strings.Contains(address, h.token) {
 		t.Errorf("the token is still in %s", address)
 	}
+	p.visit("/nowhere")
+	p.waitText("main", "There is no such page")
 	p.do(chromedp.Reload())
 	p.waitText("nav", "Tick budget")
 	p.screenshot("shell")

@@ -25,7 +25,7 @@ export function archetypes(app) {
       count(each.rows), count(each.capacity), bytes(each.bytes),
     ]);
     const spare = (/** @type {"capacity" | "bytes"} */ key) => unused.reduce((sum, each) => sum + each[key], 0);
-    if (unused.length) rows.push([[h("span", { class: "muted" }, countOf(unused.length, "empty table"))], "0", count(spare("capacity")), bytes(spare("bytes"))]);
+    if (unused.length) rows.push([[h("div", { class: "muted" }, countOf(unused.length, "empty table"))], "0", count(spare("capacity")), bytes(spare("bytes"))]);
     fill(total, `${countOf(answer.rows, "row")} and ${bytes(answer.bytes)} in ${countOf(tables.length, "table")}`);
     update(body, rows.length ? table(["Components", "#Rows", "#Capacity", "#Memory"], rows) : empty("", "This region has held no objects."));
   }, (error) => fill(body, empty("", messageOf(error))));
