@@ -55,8 +55,8 @@ func TestAnArchiveIsPreviewedImportedAndExported(t *testing.T) {
 	}
 	p.screenshot("archives-imported")
 
-	h.call("POST", "/regions/Demo/objects", map[string]any{"template": "box", "spawn": true, "overrides": map[string]any{"world.label": markup}}, nil)
-	h.call("POST", "/regions/Demo/parcels", map[string]any{"name": markup, "rectangle": []int{0, 0, 16, 16}}, nil)
+	h.call("POST", "/regions/Demo/objects", map[string]any{"template": "box", "spawn": true, "overrides": map[string]any{"world.label": hostileName}}, nil)
+	h.call("POST", "/regions/Demo/parcels", map[string]any{"name": hostileName, "rectangle": []int{0, 0, 16, 16}}, nil)
 	p.press("Close")
 	p.press("Download")
 	p.waitText("#exported", "42 objects (61 prims)")
@@ -66,7 +66,7 @@ func TestAnArchiveIsPreviewedImportedAndExported(t *testing.T) {
 	check(t, os.WriteFile(cut, file[:len(file)/2], 0o600))
 	p.choose(exported)
 	p.press("Parcels")
-	p.waitText("#contents", markup)
+	p.waitText("#contents", hostileName)
 
 	p.press("Close")
 	p.choose(shared(t, "archives/opensim/inventory.iar"))

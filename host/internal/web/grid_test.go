@@ -16,7 +16,7 @@ func TestTheGridShowsEachRegionWhereItLies(t *testing.T) {
 	if !bus.ReadyForConnections(patience) {
 		t.Fatal("NATS did not start")
 	}
-	other := startHost(t, cli.Extensions{}, shared(t, "archives/public/aurora-genesis.oar"), "--nats", bus.ClientURL(), "--host-name", markup)
+	other := startHost(t, cli.Extensions{}, shared(t, "archives/public/aurora-genesis.oar"), "--nats", bus.ClientURL(), "--host-name", hostileName)
 	h := startHost(t, cli.Extensions{}, "--nats", bus.ClientURL(), "--host-name", "east")
 	p := h.open("/archives")
 	p.choose(shared(t, "archives/opensim/multi2x2.oar"))
@@ -38,11 +38,11 @@ func TestTheGridShowsEachRegionWhereItLies(t *testing.T) {
 			}
 		}
 	}
-	p.waitText("#hosts", markup)
+	p.waitText("#hosts", hostileName)
 	p.screenshot("grid")
 
 	evaluate[any](p, `document.querySelector(".tile:not([title^=R0], [title^=R1])").click()`)
-	p.waitText("#region", markup)
+	p.waitText("#region", hostileName)
 	p.press("Open its ticks")
 	p.waitText("#breakdown", "collision")
 	p.screenshot("ticks-remote")

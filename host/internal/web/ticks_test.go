@@ -15,8 +15,8 @@ import (
 	"github.com/heartland-sim/heartland/systems"
 )
 
-// markup is a name that would do harm as anything but text.
-const markup = "<script>alert(1)</script><img src=x>"
+// hostileName is a name that would do harm as anything but text.
+const hostileName = "<script>alert(1)</script><img src=x>"
 
 type molasses struct{}
 
@@ -40,11 +40,11 @@ func TestAPlantedSlowSystemIsFound(t *testing.T) {
 	h.call("POST", "/regions/Demo/pause", nil, nil)
 	var slow struct{ ID string }
 	h.call("POST", "/regions/Yard/objects", map[string]any{"template": "box", "spawn": true, "overrides": map[string]any{
-		"world.label": markup, "world.position": []int{70, 180, 40}, "behaviours.dawdle": map[string]any{},
+		"world.label": hostileName, "world.position": []int{70, 180, 40}, "behaviours.dawdle": map[string]any{},
 	}}, &slow)
 	p := h.open("/ticks?region=Yard")
 	p.waitText("#heaviest", "molasses")
-	p.waitText("#offenders tbody tr:first-child", markup)
+	p.waitText("#offenders tbody tr:first-child", hostileName)
 	p.wait(fmt.Sprintf(`document.querySelector("#offenders a").hash.endsWith("select=%s")`, slow.ID))
 	p.wait(`document.querySelector("#hottest").hash.includes("at=70%2C180&overlay=cost")`)
 	p.waitText("#tables", "position")
