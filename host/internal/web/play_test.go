@@ -50,9 +50,9 @@ func TestPlaying(t *testing.T) {
 	var user struct{ Players []struct{ ID string } }
 	h.call("GET", "/users/ada", nil, &user)
 	avatar := user.Players[0].ID
-	h.rez(object{"label": markup, "type": "mob", "position": []int{103, 115, 22}})
-	p.waitText(".world-tags span", markup)
-	p.command("say "+markup, "You say: "+markup)
+	h.rez(object{"label": scriptTag, "type": "mob", "position": []int{103, 115, 22}})
+	p.waitText(".world-tags span", scriptTag)
+	p.command("say "+scriptTag, "You say: "+scriptTag)
 	if scripts := evaluate[int](p, `document.querySelectorAll("main script").length`); scripts != 0 {
 		t.Errorf("text became %d elements", scripts)
 	}
@@ -73,7 +73,7 @@ func TestPlaying(t *testing.T) {
 	p.do(chromedp.KeyEvent("\r"))
 	p.wait(fmt.Sprintf(`document.querySelector(%q).type === "text"`, commandLine))
 	p.do(chromedp.KeyEvent(kb.ArrowUp + kb.ArrowUp))
-	if recalled := evaluate[string](p, fmt.Sprintf(`document.querySelector(%q).value`, commandLine)); recalled != "say "+markup || strings.Contains(p.text("main"), password) {
+	if recalled := evaluate[string](p, fmt.Sprintf(`document.querySelector(%q).value`, commandLine)); recalled != "say "+scriptTag || strings.Contains(p.text("main"), password) {
 		t.Errorf("two lines back is %q, and the page says:\n%s", recalled, p.text("main"))
 	}
 

@@ -7,7 +7,6 @@ import (
 	"image/png"
 	"math"
 	"os"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -18,8 +17,8 @@ import (
 )
 
 const (
-	markup  = "<script>alert(1)</script>"
-	figures = `document.querySelector(".world canvas")?.dataset`
+	scriptTag = "<script>alert(1)</script>"
+	figures   = `document.querySelector(".world canvas")?.dataset`
 )
 
 type object = map[string]any
@@ -108,7 +107,7 @@ func (p *page) clickMiddle() {
 
 func TestSelectingMovingAndDeletingAnObject(t *testing.T) {
 	h := startMeadow(t)
-	id := h.rez(object{"label": markup, "position": []int{100, 100, 23}, "scale": []int{8, 8, 4}})
+	id := h.rez(object{"label": scriptTag, "position": []int{100, 100, 23}, "scale": []int{8, 8, 4}})
 	h.rez(object{"label": "Hoop", "shape": "torus", "position": []int{30, 200, 24}, "rotation": []float64{0, math.Sqrt2 / 2, 0, math.Sqrt2 / 2}, "scale": []int{2, 20, 20}})
 	p := h.open("/world?at=100,100")
 	p.expected = []string{"status of 400"}
@@ -116,7 +115,7 @@ func TestSelectingMovingAndDeletingAnObject(t *testing.T) {
 	p.waitPixel(false)
 
 	p.clickMiddle()
-	p.waitText(".world-inspector h2", markup)
+	p.waitText(".world-inspector h2", scriptTag)
 	p.fill(`[name="world.position.2"]`, "1e30\r")
 	p.waitText(".world-inspector [role=alert]", "position")
 	p.fill(`[name="world.position.1"]`, "130\r")
@@ -202,10 +201,9 @@ func TestFirstView(t *testing.T) {
 	p := h.open("/nowhere")
 	for run := range 3 {
 		p.waitText("main", "There is no such page")
-		// A frame is on the screen once the next has begun, or once the browser has painted twice.
 		t.Log(run+1, evaluate[string](p, `new Promise(done => {
 			const start = performance.now(), said = [];
-			const stages = [["first parts", d => d.parts > 0], ["all objects and shapes", d => d.complete === "true"]];
+			const stages = [["first parts", d => d.vertices > 0], ["all objects and shapes", d => d.complete === "true"]];
 			const painted = () => new Promise(next => requestAnimationFrame(() => requestAnimationFrame(next)));
 			location.hash = "/world";
 			(async () => {
@@ -218,7 +216,6 @@ func TestFirstView(t *testing.T) {
 				done(said.join(""));
 			})();
 		})`))
-		p.screenshot("first-view-" + strconv.Itoa(run+1))
 		p.visit("/nowhere")
 		p.do(chromedp.Reload())
 	}

@@ -22,6 +22,7 @@ export const COARSEST = 3;
 export const BATCH_SIZES = [36];
 while (BATCH_SIZES[BATCH_SIZES.length - 1] < 3 * 65536) BATCH_SIZES.push(6 * Math.ceil((BATCH_SIZES[BATCH_SIZES.length - 1] * 1.3) / 6));
 
+const PRIMS = [BOX, CYLINDER, "02", SPHERE, "04", "05", "06"];
 const KEYS_AT_ONCE = 256;
 const REQUESTS_AT_ONCE = 3;
 const MOST_VERTICES = 4_000_000;
@@ -81,6 +82,15 @@ export class Shapes {
       this.#wanted.set(group, wanted);
     }
     return shape.meshes.findLast(Boolean) ?? (shape.plain && this.mesh(shape.plain, COARSEST));
+  }
+
+  /**
+   * Fetches the plain prims, so that the first frame with parts has them.
+   * @param {string} region
+   */
+  prepare(region) {
+    for (const kind of PRIMS) this.mesh(this.named(kind, region), COARSEST);
+    this.request();
   }
 
   /** Asks for some of what was missed since the last call. The rest is noted again if it is still in view. */

@@ -150,6 +150,7 @@ export class Viewport {
     const { revision } = region.about;
     const { api, signal, toast } = this.#app;
     const wanted = () => !signal.aborted && this.scene.regions.get(region.id) === region && region.about.revision === revision;
+    this.shapes.prepare(region.id);
     for (let tries = 0; wanted(); tries++) {
       try {
         const heights = await (await api.fetch(`/regions/${region.id}/heights`, { signal })).arrayBuffer();
