@@ -33,8 +33,11 @@ func ParseTemplates(name string, content []byte) (*TemplateFile, error) {
 	file := &TemplateFile{Name: name, lines: lines}
 	var sections struct {
 		Types      map[string]struct{ Perceives, Collides *bool }
-		Namespaces map[string]struct{ Transient []string }
-		Templates  map[string]property.Map
+		Namespaces map[string]struct {
+			Transient []string
+			Public    bool
+		}
+		Templates map[string]property.Map
 	}
 	plain, err := property.Marshal(document)
 	if err == nil {
@@ -52,7 +55,8 @@ func ParseTemplates(name string, content []byte) (*TemplateFile, error) {
 		err = cmp.Or(err, property.At("types."+name, checkName("type", name)))
 	}
 	for _, name := range slices.Sorted(maps.Keys(sections.Namespaces)) {
-		file.Definitions = append(file.Definitions, MapNamespace{Name: name, Transient: sections.Namespaces[name].Transient})
+		declared := sections.Namespaces[name]
+		file.Definitions = append(file.Definitions, MapNamespace{Name: name, Transient: declared.Transient, Public: declared.Public})
 		err = cmp.Or(err, property.At("namespaces."+name, checkNamespaceName(name)))
 	}
 	for _, name := range slices.Sorted(maps.Keys(sections.Templates)) {
@@ -142,8 +146,8 @@ func (c *Catalog) WriteTemplates(w io.Writer, names ...string) error {
 		}
 		for namespace, values := range template.Values {
 			section[namespace] = values
-			if declared, _ := d.namespaces[namespace].(MapNamespace); len(declared.Transient) > 0 {
-				namespaces[namespace] = property.Map{"transient": declared.Transient}
+			if declaration := declarationOf(d.namespaces[namespace]); len(declaration) > 0 {
+				namespaces[namespace] = declaration
 			}
 		}
 		if kind, used := d.types[fmt.Sprint(template.Values[worldName]["type"])]; used && !slices.Contains(builtInTypes, kind) {
@@ -152,4 +156,17 @@ func (c *Catalog) WriteTemplates(w io.Writer, names ...string) error {
 		templates[name] = section
 	}
 	return tomlfile.Write(w, property.Map{"types": types, "namespaces": namespaces, "templates": templates})
+}
+
+// declarationOf is empty unless a file has to declare the namespace.
+func declarationOf(namespace any) property.Map {
+	declared, _ := namespace.(MapNamespace)
+	section := property.Map{}
+	if len(declared.Transient) > 0 {
+		section["transient"] = declared.Transient
+	}
+	if declared.Public {
+		section["public"] = true
+	}
+	return section
 }

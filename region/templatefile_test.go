@@ -17,7 +17,7 @@ collides = false
 
 [namespaces.lore]
 transient = ["mood"]
-
+public = true
 [templates.wisp]
 allow_empty_name = true
 world = { type = "ghost", label = "Irrlicht ✨", scale = [0.1, 0.2, 0.3] }
@@ -50,7 +50,7 @@ func rewriteTemplates(content []byte) (string, error) {
 func TestTemplateFilesReadAlikeHoweverSaved(t *testing.T) {
 	g, plain := &rig{t: t}, []byte(sampleTemplates)
 	want := rigMust(rewriteTemplates(plain))
-	g.mentions(want, "Irrlicht ✨", "[types.ghost]", "transient = ['mood']", "speed = 0.7\n", "allow_empty_name = true", "[templates.base]")
+	g.mentions(want, "Irrlicht ✨", "[types.ghost]", "transient = ['mood']", "public = true", "speed = 0.7\n", "allow_empty_name = true", "[templates.base]")
 	for _, content := range [][]byte{
 		[]byte(want),
 		append([]byte("\xef\xbb\xbf"), plain...),
