@@ -39,6 +39,8 @@ func scenes() []scene {
 		{"scatter", "10,000 bodies spread over hills, with sleep off", scatter},
 		{"pile", "10,000 bodies in one heap, with sleep off", pile},
 		{"crowd", "1,000 avatars walking among 15,000 prims, each with a view, beside testing all pairs", crowd},
+		{"crossing", "ten-part linksets passing between two regions, 1,000 a second", crossing},
+		{"recorder", "a busy tick with the flight recorder, beside one without", recorder},
 	}
 }
 

@@ -14,7 +14,7 @@ func TestEverySceneRunsSmall(t *testing.T) {
 	for _, result := range reported[struct{ Results []struct{ Scene string } }](t, "bench", "--scale", "0.002").Results {
 		scenes = append(scenes, result.Scene)
 	}
-	if want := []string{"iterate", "churn", "load", "import", "restart", "export", "native", "memory", "still", "drift", "drop", "scatter", "pile", "crowd"}; !slices.Equal(slices.Compact(scenes), want) {
+	if want := []string{"iterate", "churn", "load", "import", "restart", "export", "native", "memory", "still", "drift", "drop", "scatter", "pile", "crowd", "crossing", "recorder"}; !slices.Equal(slices.Compact(scenes), want) {
 		t.Errorf("scenes = %v, want %v", scenes, want)
 	}
 }
