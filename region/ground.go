@@ -108,6 +108,7 @@ func (s *Scene) SetHeights(x, y, width int, heights []float32) error {
 	if err := r.collision.SetHeights(x, y, width, depth, heights); err != nil {
 		return r.physicsFault(err)
 	}
+	r.views.groundChanged()
 	for south := y / tileSide * tileSide; south < y+depth; south += tileSide {
 		for west := x / tileSide * tileSide; west < x+width; west += tileSide {
 			// Sample by sample: asking for all the heights would have the next edit copy them.
@@ -129,5 +130,6 @@ func (r *Region) replaceGround(heights []float32) {
 		r.saver.putValue(tileSpace, at.key(), "")
 	}
 	clear(r.estate.tiles)
+	r.views.groundChanged()
 	_ = r.collision.SetHeights(0, 0, r.config.SizeX, r.config.SizeY, heights) // groundOf has made them fit
 }

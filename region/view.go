@@ -44,6 +44,9 @@ type Viewer struct {
 	// Avatar is the spawned object whose perception to follow. If it is zero, Camera counts.
 	Avatar uuid.UUID
 	Camera Camera
+	// Roams keeps an avatar's view open while the avatar is in another region. It then has what
+	// would be perceived from Camera, unless that has no radius. Its frames have passage records.
+	Roams bool
 	// Owners is those whose objects' private namespaces are sent.
 	Owners []uuid.UUID
 	// Rate is the budget in bytes a second, and DefaultViewRate if unset.
@@ -54,9 +57,12 @@ type Viewer struct {
 // View is an open view. Any goroutine may call its methods.
 type View struct {
 	viewer feed.Viewer
-	// eye is zero for a camera.
-	eye   ecs.Entity
-	ended chan struct{}
+	hz     float64
+	// eye is zero for a camera, and for a roaming view while its avatar is away.
+	eye ecs.Entity
+	// roamer is nil unless the view roams.
+	roamer *roamer
+	ended  chan struct{}
 }
 
 // OpenView starts sending what a viewer sees, from the next beat, or soon if the region is paused.
@@ -66,10 +72,13 @@ func (s *Scene) OpenView(viewer Viewer) (*View, error) {
 	if viewer.Sink == nil || viewer.Rate < 0 {
 		return nil, property.Errorf("", "a viewer needs a sink, and a rate that is not negative")
 	}
-	view := &View{ended: make(chan struct{})}
+	view := &View{hz: r.config.Hz, ended: make(chan struct{})}
 	view.viewer.Sink, view.viewer.Owners = viewer.Sink, slices.Clone(viewer.Owners)
-	view.viewer.Allowance = int(min(max(float64(cmp.Or(viewer.Rate, DefaultViewRate))/r.config.Hz, 1), maxAllowance))
-	if viewer.Avatar == uuid.Nil {
+	view.SetRate(viewer.Rate)
+	if viewer.Avatar != uuid.Nil && viewer.Roams {
+		view.viewer.Roams, view.roamer = true, &roamer{avatar: viewer.Avatar}
+	}
+	if viewer.Avatar == uuid.Nil || viewer.Roams {
 		if err := view.Aim(viewer.Camera); err != nil {
 			return nil, err
 		}
@@ -84,18 +93,25 @@ func (s *Scene) OpenView(viewer Viewer) (*View, error) {
 
 // Aim moves a view's camera.
 func (v *View) Aim(camera Camera) error {
-	if !v.eye.IsZero() {
+	if err := camera.check(); err != nil {
+		return err
+	} else if v.roamer != nil {
+		v.roamer.aim.Store((*feed.Camera)(&camera))
+	} else if v.eye.IsZero() {
+		v.viewer.Camera.Store((*feed.Camera)(&camera))
+	} else {
 		return failure(ErrConflict, "the view follows an avatar, and has no camera")
 	}
-	err := camera.check()
-	if err == nil {
-		v.viewer.Camera.Store((*feed.Camera)(&camera))
-	}
-	return err
+	return nil
 }
 
-// Ended is closed once the view has been closed or its avatar has left the world. It is not
-// closed with the region: see [Region.Closed].
+// SetRate changes the budget, as [Viewer] has it.
+func (v *View) SetRate(rate int) {
+	v.viewer.Allowance.Store(int32(min(max(float64(cmp.Or(rate, DefaultViewRate))/v.hz, 1), maxAllowance)))
+}
+
+// Ended is closed once the view has been closed or, unless it roams, its avatar has left the
+// world. It is not closed with the region: see [Region.Closed].
 func (v *View) Ended() <-chan struct{} { return v.ended }
 
 // Close ends the view. One more frame may be on its way to the sink.

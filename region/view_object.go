@@ -37,7 +37,7 @@ func (o Object) describe(d *feed.Description, namespaces []sharedNamespace) {
 	}
 	bounds := r.tables.Bounds.Get(o.entity)
 	d.Look = stream.Look{ID: o.id, Name: o.Name(), Type: t.Type, Centre: bounds.Center, Half: bounds.Half, Materials: t.Materials}
-	if d.Visibility = t.Visibility; t.Perceives {
+	if d.Visibility, d.Ownership = t.Visibility, uint32(r.border.passports[o.id].Ownership); t.Perceives {
 		d.Look.Sight = t.Sight
 	}
 	for _, n := range namespaces {

@@ -8,6 +8,7 @@ import (
 	"github.com/heartland-sim/heartland/formats/stream"
 	"github.com/heartland-sim/heartland/region/internal/feed"
 	"github.com/heartland-sim/heartland/systems/dirty"
+	"github.com/heartland-sim/heartland/systems/perception"
 )
 
 // A beat describes at most one plain object for each describeShare of its period, which takes a
@@ -36,9 +37,15 @@ type scout struct {
 	free    []uint32
 	// fresh and stale wait to be described, for the first time and again.
 	fresh, stale []ecs.Entity
+	// coasting is the objects that are held at an edge, and that viewers still take to be moving.
+	coasting      []coaster
+	stopListening func()
 
-	ground          *float32
 	terrainRevision uint32
+
+	// Scratch.
+	known  []ecs.Entity
+	events []perception.Event
 }
 
 type slot struct {
@@ -46,13 +53,21 @@ type slot struct {
 	followers     []*View
 	state         stream.State
 	shown, queued bool
+	// coasts is the beat until which its motion is kept back.
+	coasts uint64
 }
 
 func newScout(r *Region) *scout {
-	s := &scout{region: r, batch: new(feed.Batch)}
+	s := &scout{region: r, batch: new(feed.Batch), terrainRevision: 1}
+	s.stopListening = r.border.listeners.add(s.noteCrossing)
 	s.track()
 	s.edits.Drain()
 	return s
+}
+
+func (s *scout) close() {
+	s.edits.Close()
+	s.stopListening()
 }
 
 // track starts a tracker, which lists every object at first.
@@ -79,6 +94,11 @@ func (s *scout) meet(e ecs.Entity) uint32 {
 	if number, found := s.find(e); found {
 		return number
 	}
+	s.fresh = append(s.fresh, e)
+	return s.seat(e)
+}
+
+func (s *scout) seat(e ecs.Entity) uint32 {
 	index := int(e.Index())
 	if missing := index + 1 - len(s.byIndex); missing > 0 {
 		s.byIndex = append(s.byIndex, make([]uint32, missing)...)
@@ -92,7 +112,6 @@ func (s *scout) meet(e ecs.Entity) uint32 {
 		s.slots = append(s.slots, slot{})
 	}
 	s.byIndex[index], s.slots[number] = number+1, slot{entity: e, queued: true}
-	s.fresh = append(s.fresh, e)
 	return number
 }
 
@@ -105,21 +124,24 @@ func (s *scout) follow(view *View) {
 	r, c := s.region, s.region.tables
 	s.batch.Opened = append(s.batch.Opened, &view.viewer)
 	if !view.eye.IsZero() {
-		view.viewer.Avatar = s.meet(view.eye)
-		eye := &s.slots[view.viewer.Avatar]
-		eye.followers = append(eye.followers, view)
-		for _, e := range r.perception.Known(view.eye, nil) {
-			s.sight(view, e, true)
-		}
-	} else if !s.whole {
+		view.viewer.Avatar = s.attach(view)
+	} else if view.roamer == nil && !s.whole {
 		s.whole = true
 		for t := range ecs.NewFilter(c.World, ecs.With(r.headers, c.Spawned, c.Bounds)).Tables {
-			s.slots, s.fresh = slices.Grow(s.slots, t.Len()), slices.Grow(s.fresh, t.Len())
-			for _, e := range t.Entities() {
-				s.meet(e)
-			}
+			s.fresh = append(s.fresh, t.Entities()...) // each gets its slot when its turn comes
 		}
 	}
+}
+
+// attach has a view follow what its eye perceives, and returns the eye's slot.
+func (s *scout) attach(view *View) uint32 {
+	number := s.meet(view.eye)
+	s.slots[number].followers = append(s.slots[number].followers, view)
+	s.known = s.region.perception.Known(view.eye, s.known[:0])
+	for _, e := range s.known {
+		s.sight(view, e, true)
+	}
+	return number
 }
 
 func (s *scout) unfollow(view *View) {
@@ -173,10 +195,11 @@ func (s *scout) noteBeat() {
 			s.noteMotion(change.Entity)
 		}
 	}
+	s.endCoasting()
 }
 
 func (s *scout) noteMotion(e ecs.Entity) {
-	if number, found := s.find(e); found && s.slots[number].shown && s.region.tables.Position.Has(e) {
+	if number, found := s.find(e); found && s.slots[number].shown && s.slots[number].coasts == 0 && s.region.tables.Position.Has(e) {
 		move := feed.Move{Slot: number, Motion: s.region.motionOf(e)}
 		s.slots[number].state, s.batch.Moves = move.State, append(s.batch.Moves, move)
 	}
@@ -197,7 +220,9 @@ func (s *scout) describe() {
 
 func (s *scout) describeOne(e ecs.Entity) (cost int) {
 	number, found := s.find(e)
-	if !found {
+	if !found && s.whole && s.region.headers.Has(e) {
+		number = s.seat(e)
+	} else if !found {
 		return 0
 	}
 	d, at := feed.Description{Slot: number}, &s.slots[number]
@@ -216,11 +241,6 @@ func (s *scout) describeOne(e ecs.Entity) (cost int) {
 // swap finishes the batch, and starts on an empty one.
 func (s *scout) swap(empty *feed.Batch) *feed.Batch {
 	r, b := s.region, s.batch
-	// Heights that have been handed out are copied before they change.
-	if ground := &r.collision.Heights()[0]; ground != s.ground {
-		s.ground = ground
-		s.terrainRevision++
-	}
 	b.Tick, b.Region, b.Slots = uint32(r.tick.Number), r.describeForViews(s.terrainRevision), len(s.slots)
 	b.Paused, b.Loading, b.Shedding = r.Paused(), len(s.fresh) > 0, r.flight.shedding()
 	s.batch, s.free = empty, append(s.free, b.Freed...)

@@ -53,16 +53,18 @@ func (v *views) publish(r *Region) {
 // A region that is stepped by hand serves its views within the beat instead, so that runs repeat.
 func (v *views) flush(r *Region, stepped bool) {
 	v.all = slices.DeleteFunc(v.all, func(view *View) bool {
-		over := view.viewer.Closed() || !view.eye.IsZero() && !r.tables.Spawned.Has(view.eye)
+		over := view.viewer.Closed() || view.roamer == nil && !view.eye.IsZero() && !r.tables.Spawned.Has(view.eye)
 		if over {
 			view.Close()
 			v.scout.unfollow(view)
 			close(view.ended)
+		} else if view.roamer != nil {
+			v.scout.roam(view)
 		}
 		return over
 	})
 	if len(v.all) == 0 {
-		v.scout.edits.Close()
+		v.scout.close()
 		close(v.pump.work)
 		*v = views{}
 		return
@@ -76,6 +78,12 @@ func (v *views) flush(r *Region, stepped bool) {
 	case spare := <-v.pump.spare:
 		v.pump.work <- v.scout.swap(spare)
 	default:
+	}
+}
+
+func (v *views) groundChanged() {
+	if v.scout != nil {
+		v.scout.terrainRevision++
 	}
 }
 

@@ -82,6 +82,9 @@ const (
 	KindPrivate
 	// KindLeave has no body. The handle may then be given to another object.
 	KindLeave
+	// KindPassage has a [Passage], about the enter or the leave that follows it. It passes only
+	// from a region to the host of a connection, which does not send it on.
+	KindPassage
 )
 
 // Record is one piece of news.

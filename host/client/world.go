@@ -17,6 +17,8 @@ import (
 // World mirrors what a host has sent of the world. The zero value is empty and ready.
 type World struct {
 	regions map[uuid.UUID]*Region
+	// enters counts the objects that have entered.
+	enters uint64
 }
 
 // Region is the view of one region.
@@ -40,22 +42,39 @@ type Object struct {
 	stream.Look
 	// Public and Private have the values of namespaces, with numbers as [json.Number].
 	Public, Private map[string]map[string]any
+
+	entered uint64
 }
 
 // Regions yields the regions in view, in no order.
 func (w *World) Regions() iter.Seq[*Region] { return maps.Values(w.regions) }
 
-// Find returns an object and its region, or nils if it is not in view.
-func (w *World) Find(id uuid.UUID) (*Object, *Region) {
+// Find returns an object and its region, or nils if it is not in view. While it is changing
+// regions it may be in two, and the one that it entered last counts.
+func (w *World) Find(id uuid.UUID) (found *Object, in *Region) {
 	for _, r := range w.regions {
-		if o := r.byID[id]; o != nil {
-			return o, r
+		if o := r.byID[id]; o != nil && (found == nil || o.entered > found.entered) {
+			found, in = o, r
 		}
 	}
-	return nil, nil
+	return found, in
 }
 
-// Objects yields the objects in view, in no order.
+// Objects yields each object in view once, with its region as [World.Find] has it, in no order.
+// [Region.GridPose] places it.
+func (w *World) Objects() iter.Seq2[*Object, *Region] {
+	return func(yield func(*Object, *Region) bool) {
+		for _, r := range w.regions {
+			for id, o := range r.byID {
+				if shown, _ := w.Find(id); shown == o && !yield(o, r) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Objects yields the objects in view, in no order, with any that have just left for another region.
 func (r *Region) Objects() iter.Seq[*Object] { return maps.Values(r.byID) }
 
 // Len is the number of objects in view.
@@ -71,6 +90,16 @@ func (r *Region) Pose(o *Object, now time.Time) (mgl32.Vec3, mgl32.Quat) {
 		seconds += float32(min(now.Sub(r.Received), maxPrediction).Seconds())
 	}
 	return o.Motion.PositionAfter(seconds), o.Motion.RotationAfter(seconds)
+}
+
+// cellSize is the side of a cell of the grid, in metres.
+const cellSize = 256
+
+// GridPose is [Region.Pose] in metres from the corner of the grid's cell 0, 0, so that it goes on
+// smoothly when an object crosses a border.
+func (r *Region) GridPose(o *Object, now time.Time) ([3]float64, mgl32.Quat) {
+	at, rotation := r.Pose(o, now)
+	return [3]float64{float64(at[0]) + cellSize*float64(r.Cell[0]), float64(at[1]) + cellSize*float64(r.Cell[1]), float64(at[2])}, rotation
 }
 
 // Apply takes in one binary frame, of which it keeps no part, and returns how many objects
@@ -95,7 +124,7 @@ func (w *World) Apply(frame []byte, received time.Time) (updates int, err error)
 	for len(records) > 0 {
 		var record stream.Record
 		if record, records, err = stream.ReadRecord(records); err == nil {
-			err = r.apply(record)
+			err = w.apply(r, record)
 		}
 		if err != nil {
 			return updates, err
@@ -114,7 +143,7 @@ func (w *World) Apply(frame []byte, received time.Time) (updates int, err error)
 	return updates, nil
 }
 
-func (r *Region) apply(record stream.Record) error {
+func (w *World) apply(r *Region, record stream.Record) error {
 	if record.Kind == stream.KindRegion {
 		return r.Read(record.Body)
 	} else if record.Kind < stream.KindEnter || record.Kind > stream.KindLeave {
@@ -126,7 +155,8 @@ func (r *Region) apply(record stream.Record) error {
 	}
 	switch record.Kind {
 	case stream.KindEnter:
-		o = new(Object)
+		w.enters++
+		o = &Object{entered: w.enters}
 		err := o.Read(record.Body)
 		r.byHandle[record.Handle], r.byID[o.ID] = o, o
 		return err

@@ -7,6 +7,7 @@ import (
 	"path"
 
 	"github.com/heartland-sim/heartland/host/internal/hosting"
+	"github.com/heartland-sim/heartland/host/internal/relay"
 	"github.com/heartland-sim/heartland/host/internal/socket"
 	"github.com/heartland-sim/heartland/region"
 )
@@ -35,17 +36,20 @@ func streamService(run *runCommand) service {
 			return nil
 		},
 		setUp: config.Avatars.SetUp,
-		start: func(_ context.Context, h *hosting.Host) error {
-			if run.people != nil {
-				config.People, config.Regions, config.Rate, config.Metrics = run.people, h, kibibytes<<10, run.metrics.Registerer()
+		start: func(_ context.Context, h *hosting.Host) (err error) {
+			if config.Views, err = relay.New(h, run.config.Grid.Lease); err == nil && run.people != nil {
+				config.People, config.Rate, config.Metrics = run.people, kibibytes<<10, run.metrics.Registerer()
 				server = socket.New(config)
 				run.api.Connect = server
 			}
-			return nil
+			return err
 		},
 		stop: func() error {
 			if server != nil {
 				server.Close()
+			}
+			if config.Views != nil {
+				config.Views.Close()
 			}
 			return nil
 		},

@@ -41,7 +41,7 @@ type Info struct {
 	Width, Height int
 }
 
-// Input is one thing that the peer sent: a Token, a Steer, or else a Line.
+// Input is one thing that the peer sent: a Token, a Steer, a sign that it is Active, or else a Line.
 type Input struct {
 	// Line is a command or the answer to a prompt, without its line end.
 	Line string
@@ -51,6 +51,8 @@ type Input struct {
 	Token string
 	// Steer is for the current player's avatar.
 	Steer *region.Intent
+	// Active asks for nothing. It says that the peer is not idle, as when it moves its camera.
+	Active bool
 }
 
 // Output has one of its fields set.

@@ -121,9 +121,9 @@ func (c *connection) read(ctx context.Context) (link.Input, error) {
 				driven = c.current.actor
 			}
 		})
-		if input.Steer == nil {
+		if input.Steer == nil && !input.Active {
 			return input, c.pace(ctx)
-		} else if driven.Player != uuid.Nil {
+		} else if input.Steer != nil && driven.Player != uuid.Nil {
 			c.manager.Stage.Steer(driven, *input.Steer)
 		}
 	}

@@ -41,13 +41,13 @@ type connection struct {
 	mutex  sync.Mutex
 	inputs []link.Input
 	outbox []outgoing
-	// textBytes and worldFrames count what is queued or being written.
-	textBytes, worldFrames int
-	state                  link.State
-	camera                 *cameraRequest
-	code                   websocket.StatusCode
-	reason                 string
-	cutOff                 *time.Timer
+	// textBytes counts what is queued or being written.
+	textBytes int
+	state     link.State
+	camera    *cameraRequest
+	code      websocket.StatusCode
+	reason    string
+	cutOff    *time.Timer
 }
 
 // signal wakes one goroutine, and never waits.
@@ -62,8 +62,9 @@ func (s signal) raise() {
 
 // outgoing is a text frame or a world frame.
 type outgoing struct {
-	text  []byte
-	world *[]byte
+	text   []byte
+	world  *[]byte
+	window *window
 }
 
 var worldBuffers = sync.Pool{New: func() any { return new([]byte) }}
@@ -113,15 +114,23 @@ func (c *connection) Write(o link.Output) {
 
 func notNil[T any](list []T) []T { return append([]T{}, list...) }
 
-// queueWorld needs the mutex.
-func (c *connection) queueWorld(frame []byte) {
+func (c *connection) queueWorld(w *window, frame []byte) {
+	buffer := worldBuffers.Get().(*[]byte)
+	*buffer = append((*buffer)[:0], frame...)
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
 	if c.life.Err() == nil {
-		buffer := worldBuffers.Get().(*[]byte)
-		*buffer = append((*buffer)[:0], frame...)
-		c.outbox = append(c.outbox, outgoing{world: buffer})
-		c.worldFrames++
+		c.outbox = append(c.outbox, outgoing{world: buffer, window: w})
+		w.queued++
 		c.writable.raise()
 	}
+}
+
+// closeView is for any goroutine, and has the watcher shut the window.
+func (c *connection) closeView(w *window) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	w.view.Close()
 }
 
 func (c *connection) Close(reason string) { c.end(websocket.StatusNormalClosure, reason) }
@@ -183,7 +192,9 @@ func (c *connection) send(o outgoing) (err error) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	if c.textBytes -= len(o.text); o.world != nil {
-		c.worldFrames--
+		if o.window.queued--; o.window.queued == 0 {
+			o.window.view.Drained()
+		}
 	}
 	return err
 }

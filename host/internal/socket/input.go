@@ -124,7 +124,10 @@ func (c *connection) accept(r request) (hadRoom bool) {
 	switch last := len(c.inputs) - 1; {
 	case r.input == nil:
 		c.camera = r.camera
-		c.redirected.raise()
+		if c.redirected.raise(); last < 0 { // any other input shows as much
+			c.inputs = append(c.inputs, link.Input{Active: true})
+			c.readable.raise()
+		}
 	case r.input.Steer != nil && last >= 0 && c.inputs[last].Steer != nil:
 		was, now := c.inputs[last].Steer, r.input.Steer
 		if now.Jump = now.Jump || was.Jump; now.Gait == "" {

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -14,8 +15,10 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/heartland-sim/heartland/host/client"
+	"github.com/heartland-sim/heartland/host/internal/grid"
 	"github.com/heartland-sim/heartland/host/internal/hosting"
 	"github.com/heartland-sim/heartland/host/internal/link"
+	"github.com/heartland-sim/heartland/host/internal/relay"
 	"github.com/heartland-sim/heartland/region"
 )
 
@@ -30,11 +33,19 @@ type rig struct {
 	url        string
 	// links has each connection as it comes, and ended as its session ends.
 	links, ended chan link.Link
+	// stirred counts the inputs that only showed a connection to be active.
+	stirred atomic.Int32
 }
 
 func newRig(t *testing.T, config Config) *rig { return newRigAt(t, config, 50) }
 
 func newRigAt(t testing.TB, config Config, hz float64) *rig {
+	g := startHost(t, config, hz, grid.Config{}, hosting.Placement{Name: "West"}, hosting.Placement{Name: "East", CellX: 4})
+	g.west, g.east = g.region("West"), g.region("East")
+	return g
+}
+
+func startHost(t testing.TB, config Config, hz float64, joined grid.Config, layout ...hosting.Placement) *rig {
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	t.Cleanup(cancel)
 	g := &rig{t: t, ctx: ctx, links: make(chan link.Link, 100), ended: make(chan link.Link, 100)}
@@ -43,12 +54,15 @@ func newRigAt(t testing.TB, config Config, hz float64) *rig {
 	g.host, err = hosting.Open(ctx, hosting.Config{
 		Definitions: []region.Definition{region.MapNamespace{Name: "secret"}},
 		Region:      region.Config{Hz: hz, Workers: 1, Setup: config.Avatars.SetUp, Logger: slog.New(slog.DiscardHandler)},
+		Layout:      layout, Grid: joined,
 	})
 	g.ok(err)
 	t.Cleanup(func() { g.ok(g.host.Close()) })
-	g.west, g.east = g.addRegion("West"), g.addRegion("East")
 	g.host.Begin()
-	config.People, config.Regions = g, g.host
+	config.Views, err = relay.New(g.host, 2*time.Second)
+	g.ok(err)
+	t.Cleanup(config.Views.Close)
+	config.People = g
 	g.server = New(config)
 	mux := http.NewServeMux()
 	mux.Handle("GET /api/v1/connect", g.server)
@@ -58,9 +72,7 @@ func newRigAt(t testing.TB, config Config, hz float64) *rig {
 	return g
 }
 
-func (g *rig) addRegion(name string) *region.Region {
-	_, err := g.host.Create(g.ctx, hosting.NewRegion{Name: name})
-	g.ok(err)
+func (g *rig) region(name string) *region.Region {
 	r, err := g.host.Region(g.ctx, name)
 	g.ok(err)
 	return r
@@ -85,6 +97,9 @@ func (g *rig) Serve(ctx context.Context, l link.Link) {
 		switch prompt = new(link.Prompt); {
 		case err != nil:
 			return
+		case in.Active:
+			prompt = nil
+			g.stirred.Add(1)
 		case in.Steer != nil:
 			prompt = nil
 			_ = g.west.Submit(func(s *region.Scene) {

@@ -20,6 +20,7 @@ import (
 
 	"github.com/heartland-sim/heartland/formats/stream"
 	"github.com/heartland-sim/heartland/host/internal/link"
+	"github.com/heartland-sim/heartland/host/internal/relay"
 	"github.com/heartland-sim/heartland/region"
 )
 
@@ -29,21 +30,15 @@ const DefaultPatience = 30 * time.Second
 // sendBuffer keeps the kernel from queueing seconds of stale frames that could have been merged.
 const sendBuffer = 256 << 10
 
-// Regions is the regions that may be viewed.
-type Regions interface {
-	Loaded() []*region.Region
-	Region(ctx context.Context, name string) (*region.Region, error)
-}
-
 // Config describes a server.
 type Config struct {
-	People  link.Handler
-	Regions Regions
+	People link.Handler
+	Views  *relay.Exchange
 	// Avatars must have been set up in each of the regions.
 	Avatars *Avatars
 	// Origins has patterns for the web pages, besides the host's own, that may connect.
 	Origins []string
-	// Rate is the bytes a second of an avatar's view, and the region's default if unset.
+	// Rate is the bytes a second that an avatar's views share, and the region's default if unset.
 	Rate int
 	// Patience is how far behind a client may fall.
 	Patience time.Duration
@@ -67,7 +62,7 @@ type Server struct {
 
 // New returns a server, which Close ends.
 func New(config Config) *Server {
-	config.Patience = cmp.Or(config.Patience, DefaultPatience)
+	config.Patience, config.Rate = cmp.Or(config.Patience, DefaultPatience), cmp.Or(config.Rate, region.DefaultViewRate)
 	with := promauto.With(config.Metrics)
 	counter := func(name, help string) prometheus.Counter {
 		return with.NewCounter(prometheus.CounterOpts{Name: name, Help: help})
@@ -82,6 +77,8 @@ func New(config Config) *Server {
 			Name: "websocket_dropped_total", Help: "Connections closed for passing a limit or breaking the protocol.",
 		}, []string{"cause"}),
 	}
+	with.NewGaugeFunc(prometheus.GaugeOpts{Name: "stream_relays", Help: "Views that are relayed to other hosts."},
+		func() float64 { return float64(config.Views.Serving()) })
 	s.life, s.end = context.WithCancel(context.Background())
 	return s
 }

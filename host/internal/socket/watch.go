@@ -2,103 +2,78 @@ package socket
 
 import (
 	"errors"
+	"maps"
 	"slices"
 	"time"
 
 	"github.com/google/uuid"
 
-	"github.com/heartland-sim/heartland/formats/stream"
 	"github.com/heartland-sim/heartland/host/internal/link"
+	"github.com/heartland-sim/heartland/host/internal/relay"
 	"github.com/heartland-sim/heartland/region"
 )
 
 const (
 	// cameraRate is a camera's bytes a second.
 	cameraRate = 16 << 20
-	// retryInterval is for an avatar that was missed, as when a region's queue was full.
+	// retryInterval is for an avatar that was missed, and for a view that has failed.
 	retryInterval = time.Second
 	adminRole     = "admin"
 )
 
-// window is one view of a connection, and its sink.
-type window struct {
-	*connection
-	view   *region.View
-	region *region.Region
-	// avatar is zero for a camera.
-	avatar uuid.UUID
-	owners []uuid.UUID
-	// The connection's mutex guards these.
-	begun, shut bool
-}
-
-func (w *window) Ready() bool {
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
-	if w.worldFrames > 0 {
-		w.server.merged.Inc()
-	}
-	return w.worldFrames == 0
-}
-
-func (w *window) Send(frame []byte) {
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
-	if !w.shut {
-		w.begun = true
-		w.queueWorld(frame)
-	}
-}
-
-func (w *window) close() {
-	w.view.Close()
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
-	if w.shut = true; w.begun {
-		w.queueWorld(stream.Header{Flags: stream.Ended, Region: w.region.ID()}.Append(nil))
-	}
-}
-
-// watcher keeps a connection's view on its camera if it has one, and else on its avatar.
+// watcher keeps a connection's windows on its camera if it has one, and else around its avatar.
 type watcher struct {
 	*connection
-	// window is nil while there is nothing to see.
-	window   *window
+	seam *seam
+	// windows and failed, which has when a view last ended by itself, go by region.
+	windows map[uuid.UUID]*window
+	failed  map[uuid.UUID]time.Time
+	// followed is the avatar, and owners those whose private namespaces the windows have.
 	followed uuid.UUID
+	owners   []uuid.UUID
+	// missed is when the avatar was first seen to be on its way, or zero.
+	missed       time.Time
+	surroundings surroundings
 }
 
 func (c *connection) watch() {
-	w := watcher{connection: c}
-	defer func() { w.shutWindow(); w.follow(uuid.Nil) }()
+	w := watcher{connection: c, seam: &seam{connection: c}, windows: map[uuid.UUID]*window{}, failed: map[uuid.UUID]time.Time{}}
+	defer func() { w.shutAllBut(uuid.Nil); w.follow(uuid.Nil) }()
+	timer := time.NewTimer(retryInterval)
+	defer timer.Stop()
 	for {
-		var ended, closed <-chan struct{}
-		var retry <-chan time.Time
-		if w.window != nil {
-			ended, closed = w.window.view.Ended(), w.window.region.Closed()
-		} else if w.followed != uuid.Nil {
-			retry = time.After(retryInterval)
-		}
 		select {
 		case <-c.life.Done():
 			return
 		case <-c.redirected:
-		case <-retry:
-		case <-ended:
-			w.shutWindow()
-		case <-closed:
-			if w.window.avatar == uuid.Nil { // or the camera would load an instance again
-				w.refuseCamera(nil, errors.New("its region has closed"))
-			}
-			w.shutWindow()
+		case <-timer.C:
 		}
-		w.redirect()
+		timer.Reset(w.redirect())
 	}
 }
 
-func (w *watcher) shutWindow() {
-	if w.window != nil {
-		w.window.close()
-		w.window = nil
+func (w *watcher) open(place relay.Place, viewer region.Viewer) *window {
+	opened := &window{place: place, camera: viewer.Camera, rate: viewer.Rate}
+	viewer.Sink, viewer.Owners, viewer.Roams = opened, w.owners, true
+	w.windows[place.Region] = opened
+	w.seam.add(opened, viewer.Avatar)
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	opened.view = w.server.config.Views.Open(place, viewer, w.redirected.raise)
+	return opened
+}
+
+func (w *watcher) shut(open *window) {
+	open.view.Close()
+	w.seam.remove(open)
+	delete(w.windows, open.place.Region)
+}
+
+func (w *watcher) shutAllBut(kept uuid.UUID) {
+	for id, open := range w.windows {
+		if id != kept {
+			w.shut(open)
+		}
 	}
 }
 
@@ -109,30 +84,79 @@ func (w *watcher) follow(avatar uuid.UUID) {
 	}
 }
 
-func (w *watcher) redirect() {
+// cameraWindow is nil unless there is one, and then it is the only window.
+func (w *watcher) cameraWindow() *window {
+	for _, open := range w.windows {
+		if open.request != nil {
+			return open
+		}
+	}
+	return nil
+}
+
+// redirect brings the windows up to date, and returns when to do so again.
+func (w *watcher) redirect() time.Duration {
+	maps.DeleteFunc(w.failed, func(_ uuid.UUID, when time.Time) bool { return time.Since(when) >= retryInterval })
+	for id, open := range w.windows {
+		if err := open.view.Err(); err != nil {
+			if w.shut(open); open.request != nil {
+				w.refuseCamera(open.request, err)
+			} else {
+				w.failed[id] = time.Now()
+			}
+		}
+	}
 	w.mutex.Lock()
 	state, camera := w.state, w.camera
 	w.mutex.Unlock()
-	if w.follow(state.Current); w.window != nil && !slices.Equal(w.window.owners, state.Owners) {
-		w.shutWindow()
+	if !slices.Equal(w.owners, state.Owners) || w.followed != state.Current && w.cameraWindow() == nil {
+		w.shutAllBut(uuid.Nil)
 	}
-	if camera != nil {
+	w.follow(state.Current)
+	if w.owners = state.Owners; camera != nil {
 		err := w.aim(camera, state)
 		if err == nil {
-			return
+			return time.Hour
 		}
 		w.refuseCamera(camera, err)
 	}
-	if w.window != nil && (w.window.avatar != state.Current || state.Current == uuid.Nil) {
-		w.shutWindow()
+	if open := w.cameraWindow(); open != nil {
+		w.shut(open)
 	}
-	if w.window != nil || state.Current == uuid.Nil {
+	if w.followed == uuid.Nil {
+		return time.Hour
+	}
+	b := w.seam.bearings()
+	if b.home == nil {
+		w.search(b.bound)
+		return retryInterval
+	}
+	w.missed = time.Time{}
+	return w.surround(b)
+}
+
+// search opens a window where the avatar is. While that is on its way to a region, the rest stay.
+func (w *watcher) search(bound uuid.UUID) {
+	if w.missed.IsZero() {
+		w.missed = time.Now()
+	}
+	awaited := bound != uuid.Nil && time.Since(w.missed) < retryInterval
+	if awaited && w.windows[bound] != nil {
 		return
 	}
-	for _, r := range w.server.config.Regions.Loaded() {
-		if r.Has(state.Current) && w.open(r, region.Viewer{Avatar: state.Current, Owners: state.Owners, Rate: w.server.config.Rate}) == nil {
-			return
+	place, found := w.server.config.Views.FindAvatar(w.life, w.followed)
+	if b := w.seam.bearings(); b.home != nil || b.bound != bound { // a frame has come meanwhile, and raised the signal
+		return
+	}
+	if bound == uuid.Nil || !found && !awaited {
+		w.shutAllBut(place.Region)
+	}
+	if _, failed := w.failed[place.Region]; found && !failed && w.windows[place.Region] == nil {
+		home, others := shares(w.server.config.Rate, len(w.windows))
+		for _, open := range w.windows {
+			open.adjust(open.camera, others)
 		}
+		w.open(place, region.Viewer{Avatar: w.followed, Rate: home})
 	}
 }
 
@@ -140,37 +164,27 @@ func (w *watcher) aim(request *cameraRequest, state link.State) error {
 	if state.Role != adminRole {
 		return errors.New("only an admin may use it")
 	}
-	r, err := w.server.config.Regions.Region(w.life, request.Region)
-	if err != nil {
-		return err
+	camera, open := region.Camera{Eye: request.Eye, Radius: request.Radius}, w.cameraWindow()
+	if open == nil || open.request.Region != request.Region {
+		place, err := w.server.config.Views.FindRegion(w.life, request.Region)
+		if err != nil {
+			return err
+		} else if open == nil || open.place != place {
+			w.shutAllBut(uuid.Nil)
+			open = w.open(place, region.Viewer{Camera: camera, Rate: cameraRate})
+		}
 	}
-	camera := region.Camera{Eye: request.Eye, Radius: request.Radius}
-	if w.window != nil && w.window.region == r && w.window.avatar == uuid.Nil {
-		return w.window.view.Aim(camera)
-	}
-	w.shutWindow()
-	return w.open(r, region.Viewer{Camera: camera, Owners: state.Owners, Rate: cameraRate})
+	open.request = request
+	open.view.Adjust(camera, cameraRate)
+	return nil
 }
 
 // refuseCamera puts the camera away, unless a request has come since the one named.
 func (w *watcher) refuseCamera(request *cameraRequest, cause error) {
 	w.mutex.Lock()
-	if request == nil || w.camera == request {
+	if w.camera == request {
 		w.camera = nil
 	}
 	w.mutex.Unlock()
 	w.Write(link.Output{Message: &link.Message{Text: "The camera is off: " + cause.Error(), Topic: "camera", Context: "stderr"}})
-}
-
-func (w *watcher) open(r *region.Region, viewer region.Viewer) error {
-	opened := &window{connection: w.connection, region: r, avatar: viewer.Avatar, owners: viewer.Owners}
-	viewer.Sink = opened
-	err := r.Do(w.life, func(s *region.Scene) (err error) {
-		opened.view, err = s.OpenView(viewer)
-		return err
-	})
-	if err == nil {
-		w.window = opened
-	}
-	return err
 }

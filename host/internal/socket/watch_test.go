@@ -131,7 +131,7 @@ func TestTheViewFollowsItsAvatarBetweenRegions(t *testing.T) {
 	g.do(g.west, func(*region.Scene) error { return avatar.Spawn() })
 	holds("West[0 0] 1")
 	g.ok(g.host.Move(g.ctx, avatar.ID(), region.RestorePoint{Instance: "East", Position: mgl32.Vec3{50, 50, 22}}, false))
-	holds("East[1 0] 2")
+	holds("East[4 0] 2")
 	g.sees(c, tree.ID(), nil)
 	_, err := c.Login(g.ctx, token("visitor", alice, uuid.Nil))
 	g.ok(err)
@@ -172,6 +172,9 @@ func TestOnlyAnAdminHasACamera(t *testing.T) {
 		g.ok(c.Aim(g.ctx, &client.Camera{Region: "East"}))
 		g.sees(c, far.ID(), nil)
 		refused(stop())
+	}
+	if g.stirred.Load() == 0 {
+		t.Error("the sessions would take a camera's connection for idle")
 	}
 }
 
@@ -244,8 +247,8 @@ func TestASlowClientGetsMergedUpdates(t *testing.T) {
 		since := g.tick()
 		g.until("a hundred beats", func() bool { return g.tick() > since+100 })
 		peer.mutex.Lock()
-		if peer.worldFrames > 1 {
-			t.Errorf("%d frames are waiting", peer.worldFrames)
+		if len(peer.outbox) > 1 {
+			t.Errorf("%d frames are waiting", len(peer.outbox))
 		}
 		peer.mutex.Unlock()
 		last = stop()

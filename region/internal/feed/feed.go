@@ -35,7 +35,9 @@ type Batch struct {
 	Descriptions []Description
 	Moves        []Move
 	Sightings    []Sighting
+	Vantages     []Vantage
 	Freed        []uint32
+	Departures   []Departure
 }
 
 // Description is all of an object but its motion. With no Content, the object is out of the world.
@@ -45,6 +47,7 @@ type Description struct {
 	// Look lacks the label and the owner, which Content has.
 	Look            stream.Look
 	Visibility      float32
+	Ownership       uint32
 	Public, Private map[string]property.Map
 }
 
@@ -61,12 +64,32 @@ type Sighting struct {
 	Entered bool
 }
 
+// Everything is the slot of a [Sighting] in which all leaves the view. What enters again in the same batch stays.
+const Everything = math.MaxUint32
+
+// Vantage says where a roaming viewer now looks from: an avatar's slot, or else a point.
+type Vantage struct {
+	Viewer *Viewer
+	Avatar uint32
+	Point  *Camera
+}
+
+// Departure says that the object of a freed slot has gone to another region.
+type Departure struct {
+	Slot uint32
+	stream.Passage
+}
+
 // Clear empties the batch, and keeps its room.
 func (b *Batch) Clear() {
 	clear(b.Opened)
 	clear(b.Descriptions)
 	clear(b.Sightings)
-	*b = Batch{Opened: b.Opened[:0], Descriptions: b.Descriptions[:0], Moves: b.Moves[:0], Sightings: b.Sightings[:0], Freed: b.Freed[:0]}
+	clear(b.Vantages)
+	*b = Batch{
+		Opened: b.Opened[:0], Descriptions: b.Descriptions[:0], Moves: b.Moves[:0], Sightings: b.Sightings[:0],
+		Vantages: b.Vantages[:0], Freed: b.Freed[:0], Departures: b.Departures[:0],
+	}
 }
 
 // The stamps that are not passes.
@@ -124,6 +147,8 @@ type object struct {
 	enter           []byte
 	lookStamp       uint32
 	public, private namespaces
+	// passage goes before the enter of an object that has changed regions, or the leave of one that just has.
+	passage []byte
 }
 
 type namespaces struct {
@@ -147,7 +172,7 @@ func (f *Feed) Serve(b *Batch) (updates, size int) {
 		updates, size = updates+objects, size+frame
 	}
 	for _, slot := range b.Freed {
-		f.stamps[slot] = absent
+		f.stamps[slot], f.objects[slot].passage = absent, nil
 	}
 	return updates, size
 }
@@ -171,9 +196,20 @@ func (f *Feed) apply(b *Batch) {
 	for _, slot := range b.Freed {
 		f.stamps[slot], f.objects[slot] = freed, object{}
 	}
-	for _, s := range b.Sightings {
-		s.Viewer.sightings = append(s.Viewer.sightings, sighting{s.Slot, s.Entered})
+	for _, d := range b.Departures {
+		f.objects[d.Slot].passage = f.passageRecord(d.Slot, d.Passage)
 	}
+	for _, s := range b.Sightings {
+		s.Viewer.note(s)
+	}
+	for _, v := range b.Vantages {
+		v.Viewer.Avatar, v.Viewer.point = v.Avatar, v.Point
+	}
+}
+
+func (f *Feed) passageRecord(slot uint32, p stream.Passage) []byte {
+	f.body = p.Append(f.body[:0])
+	return stream.Record{Kind: stream.KindPassage, Handle: slot, Body: f.body}.Append(nil)
 }
 
 func (f *Feed) move(m *Move) {
@@ -194,6 +230,9 @@ func (f *Feed) describe(d *Description) {
 	if o.content == nil {
 		// A viewer may still hold it from before it left the world, earlier in this batch.
 		f.arrived, f.motions[d.Slot].size, o.public.stamp = true, 0, f.pass
+		if d.Ownership > 0 {
+			o.passage = f.passageRecord(d.Slot, stream.Passage{ID: d.Look.ID, Ownership: d.Ownership})
+		}
 	}
 	was, now := &o.look, &d.Look
 	if o.content != d.Content || was.Name != now.Name || was.Type != now.Type || was.Sight != now.Sight ||

@@ -27,7 +27,8 @@ func (t tally) Send(frame []byte) {
 func TestSheddingThinsOnlyDistantMotion(t *testing.T) {
 	for shedding, want := range []int{40, 20, 10} {
 		f, counts := New(uuid.Nil), tally{}
-		viewer := &Viewer{Sink: counts, Allowance: 10_000}
+		viewer := &Viewer{Sink: counts}
+		viewer.Allowance.Store(10_000)
 		viewer.Camera.Store(&Camera{})
 		box := linkset.New(uuid.Max, mgl32.Vec3{}, linkset.Box(mgl32.Vec3{1, 1, 1}))
 		for tick := range uint32(41) {

@@ -29,7 +29,7 @@ func (f *Feed) serve(v *Viewer) (objects, size int) {
 	if looked || f.changed || v.behind {
 		f.findDue(v)
 	}
-	v.credit = min(v.credit+v.Allowance, v.Allowance)
+	v.credit = min(v.credit, 0) + int(v.Allowance.Load())
 	if v.behind = len(f.due) > 0; v.credit <= 0 || !v.Sink.Ready() {
 		f.keepWaiting(v, f.due)
 		return 0, 0
@@ -40,11 +40,9 @@ func (f *Feed) serve(v *Viewer) (objects, size int) {
 	if v.told < f.regionStamp {
 		f.frame = append(f.frame, f.regionRecord...)
 	}
-	for _, slot := range v.leaving { // first, since their handles may be used again
-		f.frame = stream.Record{Kind: stream.KindLeave, Handle: slot}.Append(f.frame)
-	}
-	owed, left := len(f.due), len(v.leaving)
-	v.leaving = v.leaving[:0]
+	f.frame = append(f.frame, v.leaving...) // first, since their handles may be used again
+	owed, left := len(f.due), v.left
+	v.leaving, v.left = v.leaving[:0], 0
 	objects = f.appendDue(v)
 	if v.behind = objects < owed; !v.behind && !f.batch.Loading {
 		header.Flags |= stream.Settled
@@ -56,7 +54,7 @@ func (f *Feed) serve(v *Viewer) (objects, size int) {
 		header.Flags |= stream.Paused
 	}
 	// An empty frame each second keeps the client's clock right.
-	if len(f.frame) == stream.HeaderSize && header.Flags == v.flags && float32(f.pass-v.told) < f.region.Hz {
+	if len(f.frame) == stream.HeaderSize && header.Flags == v.flags && float32(f.pass-v.told) < f.region.Hz && f.pass >= v.brisk {
 		return 0, 0
 	}
 	if v.flags = header.Flags; v.told == 0 {
@@ -90,14 +88,14 @@ func (f *Feed) findDue(v *Viewer) {
 	for _, i := range due[:count] {
 		switch e := &v.entries[i]; stamps[e.slot] {
 		case absent:
-			v.forget(e)
+			f.forget(v, e)
 		case freed:
 			f.dropped = append(f.dropped, i)
 		default:
 			f.due = append(f.due, i-uint32(len(f.dropped)))
 		}
 	}
-	v.remove(f.dropped)
+	f.remove(v, f.dropped)
 }
 
 func (f *Feed) keepWaiting(v *Viewer, indexes []uint32) {
@@ -151,7 +149,7 @@ func (f *Feed) allFit(v *Viewer) bool {
 		m := &f.motions[e.slot]
 		if size += int(m.size); m.described > e.seen {
 			o := f.encoded(e.slot)
-			size += len(o.enter) + len(o.public.record) + len(o.private.record)
+			size += len(o.passage) + len(o.enter) + len(o.public.record) + len(o.private.record)
 			if described++; described > fewEnters && e.seen == absent {
 				return false
 			}
@@ -170,6 +168,9 @@ func (f *Feed) sortDue(v *Viewer) {
 		e := &v.entries[i]
 		// The bits of floats that are not negative sort as the floats do.
 		rank := f.distance(e.slot, eye) + patience*float32(e.since-oldest)
+		if e.seen == absent && f.objects[e.slot].passage != nil && v.flags&stream.Loaded != 0 {
+			rank = 0 // its leave from the last region may be waiting for this
+		}
 		f.order = append(f.order, uint64(math.Float32bits(rank))<<32|uint64(i))
 	}
 	slices.Sort(f.order)
@@ -179,8 +180,11 @@ func (f *Feed) sortDue(v *Viewer) {
 }
 
 func (f *Feed) appendDescription(v *Viewer, e *entry) {
-	o, start := f.encoded(e.slot), len(f.frame)
-	restyled := o.lookStamp > e.seen
+	o := f.encoded(e.slot)
+	if v.Roams && e.seen == absent {
+		f.frame = append(f.frame, o.passage...)
+	}
+	restyled, start := o.lookStamp > e.seen, len(f.frame)
 	if restyled {
 		if f.frame = append(f.frame, o.enter...); e.seen != absent {
 			f.frame[start] = byte(stream.KindLook)

@@ -1,6 +1,7 @@
 package feed
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"sync/atomic"
@@ -27,8 +28,10 @@ type Camera struct {
 type Viewer struct {
 	Sink   Sink
 	Owners []uuid.UUID
-	// Allowance is bytes for each pass.
-	Allowance int
+	// Roams asks for passage records.
+	Roams bool
+	// Allowance is bytes for each pass. Any goroutine may change it.
+	Allowance atomic.Int32
 	// Avatar is the slot of the eye, unless there is a Camera, which any goroutine may replace.
 	Avatar uint32
 	Camera atomic.Pointer[Camera]
@@ -38,9 +41,11 @@ type Viewer struct {
 	// entries is what is in view, in order of slot.
 	entries   []entry
 	sightings []sighting
-	// leaving is what the client has and must forget.
-	leaving []uint32
-	scanned *Camera
+	// leaving is the records of the objects, left in number, that the client has and must forget.
+	leaving []byte
+	left    int
+	// scanned is the camera as it last looked round, and point a roaming viewer's eye while that is elsewhere.
+	scanned, point *Camera
 	// credit is below zero after an object that was larger than what was left.
 	credit int
 	// told is the pass of the last frame, or zero, and flags are that frame's.
@@ -48,9 +53,13 @@ type Viewer struct {
 	flags stream.Flags
 	// full is the first pass in which all of the view could be sent, or zero.
 	full uint32
+	// brisk is the pass until which even an empty frame is sent, to carry a leave that its host has kept back.
+	brisk uint32
 	// behind says that the last pass may have left something owed.
 	behind bool
 }
+
+const briskSeconds = 2
 
 type entry struct {
 	slot uint32
@@ -87,21 +96,35 @@ func find(entries []entry, slot uint32) (at int, found bool) {
 	return at, at < len(entries) && entries[at].slot == slot
 }
 
-func (v *Viewer) forget(e *entry) {
+func (v *Viewer) note(s Sighting) {
+	if s.Slot != Everything {
+		v.sightings = append(v.sightings, sighting{s.Slot, s.Entered})
+		return
+	}
+	v.sightings = v.sightings[:0]
+	for _, e := range v.entries {
+		v.sightings = append(v.sightings, sighting{slot: e.slot})
+	}
+}
+
+func (f *Feed) forget(v *Viewer, e *entry) {
 	if e.seen != absent {
-		v.leaving = append(v.leaving, e.slot)
+		if passage := f.objects[e.slot].passage; v.Roams && f.stamps[e.slot] == freed && passage != nil {
+			v.leaving, v.brisk = append(v.leaving, passage...), f.pass+uint32(briskSeconds*f.region.Hz)
+		}
+		v.leaving, v.left = stream.Record{Kind: stream.KindLeave, Handle: e.slot}.Append(v.leaving), v.left+1
 	}
 	e.seen, e.since = absent, 0
 }
 
 // remove takes out the entries at some rising indexes.
-func (v *Viewer) remove(indexes []uint32) {
+func (f *Feed) remove(v *Viewer, indexes []uint32) {
 	if len(indexes) == 0 {
 		return
 	}
 	kept := int(indexes[0])
 	for i, at := range indexes {
-		v.forget(&v.entries[at])
+		f.forget(v, &v.entries[at])
 		end := len(v.entries)
 		if i+1 < len(indexes) {
 			end = int(indexes[i+1])
@@ -142,7 +165,7 @@ func (f *Feed) takeSightings(v *Viewer) {
 		}
 	}
 	v.sightings = v.sightings[:0]
-	v.remove(f.dropped)
+	f.remove(v, f.dropped)
 	v.insert(f.fresh)
 }
 
@@ -177,7 +200,7 @@ func (f *Feed) lookRound(v *Viewer, c *Camera) bool {
 			at++
 		}
 	}
-	v.remove(f.dropped)
+	f.remove(v, f.dropped)
 	v.insert(f.fresh)
 	return true
 }
@@ -196,8 +219,8 @@ func (f *Feed) distance(slot uint32, eye mgl32.Vec3) float32 {
 }
 
 func (f *Feed) eye(v *Viewer) mgl32.Vec3 {
-	if v.scanned != nil {
-		return v.scanned.Eye
+	if from := cmp.Or(v.scanned, v.point); from != nil {
+		return from.Eye
 	}
 	return f.position(v.Avatar)
 }
