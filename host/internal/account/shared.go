@@ -94,13 +94,17 @@ func (s *Shared) seed(ctx context.Context) error {
 	} else if len(users) == 0 {
 		_, _ = s.bucket.Create(ctx, seedKey, []byte(self)) // the read tells who was first
 	}
+	seeder := ""
 	seed, err := s.bucket.Get(ctx, seedKey)
+	if err == nil {
+		seeder = string(seed.Value())
+	}
 	switch {
 	case err != nil && !errors.Is(err, jetstream.ErrKeyNotFound):
 		return err
-	case err == nil && string(seed.Value()) == self+seedDone:
+	case seeder == self+seedDone:
 		return nil
-	case err != nil || string(seed.Value()) != self:
+	case seeder != self:
 		s.logger.Warn("the grid has accounts already, so those in " + File + " are not in use; they stay there")
 		return nil
 	}

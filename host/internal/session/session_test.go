@@ -36,7 +36,7 @@ func TestRegisteringLeadsToAPrivateWorkroom(t *testing.T) {
 	if info, err := r.host.Info(stage.Workroom(user)); err != nil || info.Loaded {
 		t.Errorf("an empty workroom is %+v, %v", info, err)
 	}
-	p.do("home", "marble (#2)")
+	p.do("teleport workroom", "marble (#2)")
 }
 
 func TestADroppedConnectionResumesUntilItsTimeIsUp(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"math/rand/v2"
+	"strings"
 	"time"
 
 	"github.com/go-gl/mathgl/mgl32"
@@ -114,7 +115,12 @@ func teleportCommands() []play.Command {
 		}
 		return nil
 	}
-	toRegion := func(call *play.Call) error { return to(call, call.Args["region"]) }
+	toRegion := func(call *play.Call) error {
+		if strings.EqualFold(call.Args["region"], workroomPrefix) { // as the prompt calls it
+			return to(call, Workroom(call.Actor.User))
+		}
+		return to(call, call.Args["region"])
+	}
 	return []play.Command{{
 		Verb: "teleport", Summary: "Go to another place at once.", Fields: []play.Field{positionField},
 		Syntaxes: []play.Syntax{
