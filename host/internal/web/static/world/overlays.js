@@ -17,7 +17,7 @@ const TITLES = { bodies: "Bodies", perception: "Perception", parcels: "Parcels",
 const BODIES = [
   { state: State.awake, name: "awake", colour: "#ff7a1a" },
   { state: State.asleep, name: "asleep", colour: "#3d7bff" },
-  { state: State.kinematic, name: "kinematic", colour: "#c558e0" },
+  { state: State.kinematic, name: "kinematic", colour: "#19c2b0" },
 ];
 const PARCELS = ["#ffd23f", "#ff6b8b", "#4cc9ff", "#b58cff", "#ff9d4d", "#4dffd0"];
 const HEAT = ["#ffe66d", "#ffb84a", "#ff8636", "#f4502f", "#d01641"];

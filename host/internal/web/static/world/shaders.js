@@ -2,7 +2,7 @@
 
 import { TABLE_WIDTH } from "./table.js";
 
-export const MOST_RINGS = 16;
+export const MOST_RINGS = 6;
 
 const HEAD = `#version 300 es
 precision highp float;
@@ -33,7 +33,7 @@ vec3 hazy(vec3 colour, float away) {
 vec3 sea(vec3 ray, float away) {
   vec2 at = eye.xy + ray.xy * away;
   vec2 swell = sin(vec2(dot(at, vec2(0.9, 0.5)), dot(at, vec2(-0.6, 1.1))) + 1.7 * sin(at.yx * vec2(0.23, 0.31)));
-  vec3 bounced = reflect(ray, normalize(vec3(swell * 0.035 / (1.0 + away * 0.012), 1.0)));
+  vec3 bounced = reflect(ray, normalize(vec3(swell * 0.035 / (1.0 + away * away * 0.0003), 1.0)));
   float grazing = 1.0 - abs(bounced.z);
   grazing *= grazing;
   return mix(DEEP, sky(bounced), 0.06 + 0.6 * grazing * grazing);
