@@ -55,12 +55,12 @@ func Serve(w http.ResponseWriter, r *http.Request) {
 	}
 	found, exists := files()[name]
 	header := w.Header()
-	if !exists {
-		http.NotFound(w, r)
-		return
-	} else if r.Method != http.MethodGet && r.Method != http.MethodHead {
+	if r.Method != http.MethodGet && r.Method != http.MethodHead { // also for the host's other pages, such as /healthz
 		header.Set("Allow", "GET, HEAD")
-		http.Error(w, "the console's files can only be read", http.StatusMethodNotAllowed)
+		http.Error(w, "only the routes under /api/v1 take this method", http.StatusMethodNotAllowed)
+		return
+	} else if !exists {
+		http.NotFound(w, r)
 		return
 	}
 	header.Set("Content-Type", mediaTypes[path.Ext(name)])
