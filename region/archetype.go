@@ -72,6 +72,13 @@ func (o Object) restate() {
 	o.region.moved(o)
 }
 
+// resumeLife gives a temporary object what it had left when it was held.
+func (o Object) resumeLife(left time.Duration) {
+	if r := o.region; left > 0 && o.Exists() {
+		r.expiries.Set(o.entity, r.clock+min(left, temporaryLife))
+	}
+}
+
 // expire deletes the temporary objects whose time is up, unless someone sits on them.
 func (r *Region) expire() int {
 	r.scratch = appendMatches(r.scratch[:0], r.temporaries)

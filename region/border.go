@@ -15,7 +15,7 @@ const (
 	// A root is handed over once it is this many metres past an edge, so one that sways on the
 	// line stays where it is. One that cannot go on is put as far inside.
 	crossingMargin = 0.5
-	// An avatar is handed over as it touches an edge, and may not go back for a moment.
+	// An avatar is handed over as its centre passes an edge, and may not go back for a moment.
 	avatarDwell = 500 * time.Millisecond
 	// refusalDwell is how long an edge stays closed to what the region there has refused.
 	refusalDwell = 2 * time.Second
@@ -79,8 +79,8 @@ func (b *border) cross(r *Region) {
 	if len(b.neighbours) == 0 {
 		return
 	}
-	beyond, stopped := r.collision.Beyond(crossingMargin), r.collision.Stopped()
-	if len(beyond)+len(stopped) == 0 {
+	beyond := r.collision.Beyond(crossingMargin)
+	if len(beyond) == 0 {
 		return
 	}
 	r.applyChanges() // or collision's queued ones would wake what is held
@@ -89,33 +89,6 @@ func (b *border) cross(r *Region) {
 			o.stopAtEdge()
 		}
 	}
-	for _, e := range stopped {
-		if o := r.object(e); o.live() && r.avatars.Has(e) && !r.tables.Mount.Has(e) {
-			o.passEdge(o.pressedNeighbour())
-		}
-	}
-}
-
-// pressedNeighbour is the region behind the edge or corner that an avatar walks into, or is carried into.
-func (o Object) pressedNeighbour() *Neighbour {
-	const slack = 0.01
-	r, at := o.region, o.Position().Vec2()
-	wish := r.tables.Avatar.Get(o.entity)
-	idle, inside := wish.Direction == mgl32.Vec2{}, r.within(o.Position()).Vec2()
-	past := inside
-	for axis, side := range r.sides() {
-		if at[axis] <= wish.Radius+slack && (idle || wish.Direction[axis] < 0) {
-			past[axis] = -slack
-		} else if at[axis] >= side-wish.Radius-slack && (idle || wish.Direction[axis] > 0) {
-			past[axis] = side + slack
-		}
-	}
-	for _, point := range [...]mgl32.Vec2{past, {past[0], inside[1]}, {inside[0], past[1]}} {
-		if n := r.neighbourAt(point[0], point[1]); n != nil {
-			return n
-		}
-	}
-	return nil
 }
 
 // passEdge reports whether the object is on its way.
@@ -150,7 +123,10 @@ func (o Object) stopAtEdge() {
 	if !o.live() || !o.HasBody() {
 		return
 	}
-	if (*r.content.Get(o.entity)).Flags&linkset.FlagDieAtEdge != 0 {
+	if r.avatars.Has(o.entity) {
+		o.stepBack()
+		return
+	} else if (*r.content.Get(o.entity)).Flags&linkset.FlagDieAtEdge != 0 {
 		o.destroy()
 		return
 	}

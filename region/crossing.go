@@ -100,6 +100,8 @@ type Traveller struct {
 	// tells it from a twin that another import of one archive has made.
 	Ownership uint64
 	First     uuid.UUID
+	// Life is what is left of a temporary object's, or 0 if that is not known.
+	Life time.Duration `json:",omitzero"`
 	// Stride is an avatar's.
 	Stride *Stride
 }
@@ -109,6 +111,8 @@ type Stride struct {
 	Direction mgl32.Vec2
 	Climb     float32
 	OnGround  bool
+	// Beat is how long its last step took.
+	Beat time.Duration
 }
 
 // Delivery is the oldest hand-overs that one region has for another.

@@ -226,10 +226,12 @@ func TestAnAvatarWalksOnWithItsItems(t *testing.T) {
 	id := s.add(1, "avatar", vector{250, 9, 22}, region.Values{
 		"avatar": {"direction": mgl32.Vec2{1, 0}, "gait": "run"}, "inventory": {"items": []any{"box", property.Map{"template": "box", "equipped": true}}},
 	})
+	var start float32
+	s.run(2) // it lands
+	s.with(1, id, func(o region.Object) { start = o.Position()[0] })
 	s.run(30)
 	s.with(2, id, func(o region.Object) {
-		// Meeting the edge may cost it the rest of one beat.
-		if lost := 250 + 3*5.12 - 256 - o.Position()[0]; lost < -0.01 || lost > 1.1 || len(o.Items()) != 2 || o.Ownership() != 1 {
+		if lost := start + 3*5.12 - 256 - o.Position()[0]; lost < -0.01 || lost > 0.01 || len(o.Items()) != 2 || o.Ownership() != 1 {
 			t.Errorf("it is at %v with %v", o.Position(), o.Items())
 		}
 		if worn := o.Scene().Resolve(o.Items()[1].ID); !worn.Spawned() || worn.Position() != o.Position() {

@@ -120,6 +120,7 @@ func (r *Region) receive(from uuid.UUID, h *Handover, capacity int) error {
 		if o := a.arrivals[i].object; o.Exists() {
 			o.noteAbroad(true)
 			o.keepPassport()
+			o.resumeLife(h.Travellers[i].Life)
 			o.completeArrival(from, h, i == 0)
 		}
 	}
@@ -158,11 +159,9 @@ func (r *Region) examine(h *Handover) error {
 
 // bringOverEdge moves the leader on by its time in transit, and keeps what is not carried inside the region.
 func (r *Region) bringOverEdge(h *Handover, next *arrival, lead bool) {
-	l, walks := next.Linkset, next.stride != nil
-	if lead && walks {
-		// The edge has taken its speed.
-		gait, _ := next.values[avatarName]["gait"].(string)
-		l.Velocity = next.stride.velocity(Gait(gait)).Vec3(l.Velocity[2])
+	l, walks := next.Linkset, lead && next.stride != nil
+	if walks && r.retrace(l, next.stride.Beat) {
+		return
 	}
 	if lead && l.Keyframes == "" && next.values[pathName]["running"] != true {
 		r.advance(l, float32(min(max(h.Elapsed, -r.period), maxAdvance).Seconds()), walks || l.Physical())

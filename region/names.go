@@ -77,7 +77,7 @@ func (o Object) Rename(name string) error {
 		defer o.note("Rename", name)()
 	}
 	old := o.Name()
-	if err := o.present(); err != nil || name == old {
+	if err := o.settled(); err != nil || name == old {
 		return err
 	}
 	if err := checkObjectName(name, o.region.definitions().templates[o.Template()]); err != nil {

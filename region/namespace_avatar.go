@@ -176,7 +176,7 @@ func (o Object) Intend(intent Intent) error {
 	if o.recorded() {
 		defer o.note("Intend", intent)()
 	}
-	if err := cmp.Or(o.checkAvatar(), intent.check()); err != nil {
+	if err := cmp.Or(o.checkAvatar(), o.settled(), intent.check()); err != nil {
 		return err
 	}
 	c, state := o.region.tables, *o.region.avatars.Get(o.entity)

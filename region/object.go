@@ -1,6 +1,8 @@
 package region
 
 import (
+	"cmp"
+
 	"github.com/google/uuid"
 
 	"github.com/heartland-sim/heartland/ecs"
@@ -86,7 +88,7 @@ func (o Object) usable() error {
 // changeable also refuses a change that would come too late to be saved.
 func (o Object) changeable() error {
 	if h := o.header(); h != nil && h.stage == stageKept {
-		return ErrUnloaded
+		return cmp.Or(o.settled(), ErrUnloaded)
 	}
 	return o.usable()
 }

@@ -92,7 +92,7 @@ func (d *departure) takeBack(r *Region, refusal string) {
 	a, _ := newAdoption(r, objects, adoptionOptions{returning: true}) // this region has decoded or encoded them
 	for i, id := range d.Members {
 		o, next := r.lookUp(id), &a.arrivals[i]
-		next.object, next.saved, next.resave, next.stride = o, savedHeader{}, true, o.traveller(nil).Stride
+		next.object, next.saved, next.resave, next.stride = o, savedHeader{}, true, d.Travellers[i].Stride
 		o.disembody(r.tables.Spawned)
 		o.editHeader().stage = stageLive
 		delete(r.border.held, id)
@@ -103,8 +103,9 @@ func (d *departure) takeBack(r *Region, refusal string) {
 			child.setHeld(was.Held, was.Equipped)
 		}
 	}
-	for _, id := range d.Members {
+	for i, id := range d.Members {
 		r.lookUp(id).noteAbroad(true)
+		r.lookUp(id).resumeLife(d.Travellers[i].Life)
 	}
 	d.tell(r, Returned, refusal)
 	if lead := r.lookUp(d.Members[0]); d.Edge && lead.Exists() {

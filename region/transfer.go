@@ -175,7 +175,10 @@ func (o Object) traveller(l *linkset.Linkset) Traveller {
 	c, p := o.region.tables, o.region.border.passports[o.id]
 	t := Traveller{Linkset: l, Persistent: o.Persistent(), Ownership: p.Ownership + 1, First: cmp.Or(p.First, o.region.ID())}
 	if wish := c.Avatar.Get(o.entity); wish != nil {
-		t.Stride = &Stride{wish.Direction, wish.Climb, c.Footing.Get(o.entity).OnGround}
+		t.Stride = &Stride{wish.Direction, wish.Climb, c.Footing.Get(o.entity).OnGround, o.region.period}
+	}
+	if due := o.region.expiries.Get(o.entity); due != nil {
+		t.Life = max(*due-o.region.clock, 1)
 	}
 	return t
 }

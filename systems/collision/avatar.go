@@ -55,7 +55,8 @@ type avatar struct {
 	// around holds all that it can touch in this tick, which is listed in its squad.
 	around           vec.Box
 	nearFrom, nearTo int32
-	atEdge           bool
+	// atEdge says that an edge stopped it, and leaving that it heads through an open one.
+	atEdge, leaving bool
 }
 
 func (c *collider) light() bool { return c.inverseMass*maxPushedMass >= 1 }
@@ -164,6 +165,9 @@ func (s *System) storeAvatar(a *avatar) {
 	}
 	if a.atEdge {
 		s.edges.note(e)
+	}
+	if a.leaving && !s.edges.inside(vec.V3{X: a.position.X, Y: a.position.Y}) {
+		s.edges.passing = append(s.edges.passing, e)
 	}
 	st.platform = ecs.Entity{}
 	if p := s.index.proxy(a.footing.On); p != nil && p.state != static {

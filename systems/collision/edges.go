@@ -32,7 +32,7 @@ type edges struct {
 	limits       limits
 	kinematic    *ecs.Filter
 	stopped      []ecs.Entity
-	// open says where a root may go outside. passing is the kinematic linksets that went there in this tick.
+	// open says where a root may go outside. passing is the kinematic linksets and avatars that went there in this tick.
 	open            func(x, y float32) bool
 	passing, beyond []ecs.Entity
 
@@ -114,12 +114,12 @@ func (e *edges) stop(linkset ecs.Entity, to, move vec.V3) {
 	}
 }
 
-// OpenEdges lets the roots of linksets go outside the region wherever a function says so, which
-// workers call at once. Avatars still stop at every side.
+// OpenEdges lets avatars and the roots of linksets go outside the region wherever a function says
+// so, which workers call at once.
 func (s *System) OpenEdges(open func(x, y float32) bool) { s.edges.open = open }
 
 // Beyond lists the linksets that moved in the last tick and whose roots are more than a margin
-// past an open edge. The slice lasts until the next call.
+// past an open edge, and the avatars whose centres walked past one at all. The slice lasts until the next call.
 func (s *System) Beyond(margin float32) []ecs.Entity {
 	e := &s.edges
 	e.beyond = e.beyond[:0]
@@ -129,7 +129,11 @@ func (s *System) Beyond(margin float32) []ecs.Entity {
 		}
 	}
 	for _, linkset := range e.passing {
-		add(linkset, vec.From(*e.tables.Position.Get(linkset)))
+		if e.tables.Avatar.Has(linkset) && !e.tables.Kinematic.Has(linkset) {
+			e.beyond = append(e.beyond, linkset)
+		} else {
+			add(linkset, vec.From(*e.tables.Position.Get(linkset)))
+		}
 	}
 	for i := range s.bodies {
 		add(s.bodies[i].entity, s.bodies[i].root)

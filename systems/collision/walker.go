@@ -69,6 +69,7 @@ func (w *walker) walk(a *avatar) {
 	}
 	w.impact = a.velocity
 	w.giveWay()
+	w.openWay(seconds)
 
 	slices := int(math.Ceil(float64(seconds / sliceSeconds)))
 	for range slices {
@@ -85,6 +86,34 @@ func (w *walker) walk(a *avatar) {
 	if w.grounded || w.flying || a.stance.hanging > wedgedSeconds {
 		a.velocity = a.position.Sub(a.start).Scale(1 / seconds)
 	}
+}
+
+// openWay lifts the bounds on the sides where the avatar is about to go through an open edge or corner.
+func (w *walker) openWay(seconds float32) {
+	e, radius, heading := &w.system.edges, w.parts[0].Half.X, w.velocity.Add(w.wanted.Scale(0.01))
+	// ahead is where the front of the capsule will be on an axis, if that is past the edge that it heads for.
+	ahead := func(at, speed, size float32) (float32, bool) {
+		if front := at + speed*seconds + float32(math.Copysign(float64(radius), float64(speed))); speed < 0 && front < 0 || speed > 0 && front >= size {
+			return front, true
+		}
+		return 0, false
+	}
+	x, outX := ahead(w.start.X, heading.X, e.width)
+	y, outY := ahead(w.start.Y, heading.Y, e.depth)
+	if !outX && !outY {
+		return
+	}
+	if !outX || !outY || !e.leadsOut(vec.V3{X: x, Y: y}) {
+		outX = outX && e.leadsOut(vec.V3{X: x, Y: bounded(w.start.Y, 0, e.depth-radius)})
+		outY = outY && !outX && e.leadsOut(vec.V3{X: bounded(w.start.X, 0, e.width-radius), Y: y})
+	}
+	if outX {
+		w.low.X, w.high.X = -maxFinite, maxFinite
+	}
+	if outY {
+		w.low.Y, w.high.Y = -maxFinite, maxFinite
+	}
+	w.leaving = outX || outY
 }
 
 // travel makes a share of the tick's own move.
