@@ -3,6 +3,7 @@ package grid
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -14,7 +15,7 @@ import (
 // presence is a host's entry in the directory. Writing it again renews the lease.
 type presence struct {
 	Name string `json:"name"`
-	// Session tells apart two processes that run copies of one data folder.
+	// Session tells apart two processes that run copies of one data folder. A later one's sorts after.
 	Session uuid.UUID     `json:"session"`
 	Lease   time.Duration `json:"lease_ns"`
 	Stopped bool          `json:"stopped,omitempty"`
@@ -37,9 +38,27 @@ type lease struct {
 	session uuid.UUID
 	// revision is that of the last renewal.
 	revision uint64
+	renewed  atomic.Pointer[renewal]
 	closed   atomic.Pointer[[]uuid.UUID]
 	ousted   chan struct{}
 	oust     func()
+}
+
+// renewal is when a renewal that worked was begun, and how often the link had been made again by then.
+type renewal struct {
+	at         time.Time
+	reconnects uint64
+}
+
+var errLapsed = caused("the host has not renewed its lease, so a copy of it may have its regions", ErrUnreachable)
+
+// CheckLease fails from a pause or a broken link until the next renewal. Meanwhile another process
+// may have taken this host's place, so no object must come or go.
+func (n *Node) CheckLease() error {
+	if last := n.lease.renewed.Load(); !n.Embedded() && (time.Since(last.at) >= n.config.Lease || last.reconnects != n.conn.Stats().Reconnects) {
+		return errLapsed
+	}
+	return nil
 }
 
 // Ousted is closed when another process has taken this host's place while it was silent. The host must stop.
@@ -50,7 +69,7 @@ func (n *Node) SetClosed(regions []uuid.UUID) { n.lease.closed.Store(&regions) }
 
 func (n *Node) takeLease(ctx context.Context) error {
 	l, hosts := &n.lease, &n.directory.hosts
-	l.session, l.ousted = uuid.New(), make(chan struct{})
+	l.session, l.ousted = uuid.Must(uuid.NewV7()), make(chan struct{})
 	l.oust = sync.OnceFunc(func() { close(l.ousted) })
 	err := n.persist(ctx, func(ctx context.Context) error {
 		if err := hosts.catchUp(ctx); err != nil {
@@ -58,7 +77,9 @@ func (n *Node) takeLease(ctx context.Context) error {
 		}
 		entries, _ := hosts.snapshot(true)
 		before, known := entries[n.ID()]
-		if known && !before.value.Stopped && before.value.Session != l.session {
+		if before.value.Forgotten {
+			return final{conflict("host %q has been forgotten, so its objects may run elsewhere now: run this data folder without --nats to export its regions", before.value.Name)}
+		} else if known && !before.value.Stopped && before.value.Session != l.session {
 			// One that was killed has no listener, so a restart need not wait for its lease to run out.
 			switch _, err := n.Request(ctx, n.ID(), "ping", nil); {
 			case err == nil:
@@ -93,8 +114,10 @@ func (n *Node) renew(ctx context.Context, revision uint64, stopped bool) error {
 		_, last := hosts.snapshot(false)
 		expected = jetstream.WithExpectLastSequence(last)
 	}
+	begun := renewal{time.Now(), n.conn.Stats().Reconnects}
 	written, err := n.js.Publish(ctx, hosts.subject(n.ID()), encodeValue(p), expected)
 	if err == nil {
+		n.lease.renewed.Store(&begun)
 		n.lease.revision = written.Sequence
 	}
 	return err
@@ -106,7 +129,7 @@ func (n *Node) keepLease() {
 		// A write may have been made though its answer was lost, or the bucket may be new.
 		if entries, _ := n.directory.hosts.snapshot(true); failed {
 			now, known := entries[n.ID()]
-			if revision = now.revision; known && now.value.Session != n.lease.session {
+			if revision = now.revision; known && n.lease.supersededBy(now) {
 				n.lease.oust()
 				return
 			}
@@ -117,6 +140,12 @@ func (n *Node) keepLease() {
 		}
 		cancel()
 	}
+}
+
+// supersededBy is false for the entry of an earlier run, which NATS shows again if it has lost writes.
+func (l *lease) supersededBy(entry mirrored[presence]) bool {
+	order := slices.Compare(entry.value.Session[:], l.session[:])
+	return entry.value.Forgotten || order > 0 || order < 0 && entry.revision > l.revision
 }
 
 // giveUpLease spares the others waiting for the lease to run out.

@@ -1,6 +1,7 @@
 package hosting
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -72,6 +73,9 @@ func (h *Host) deliver(ctx context.Context, p *parcel) (verdicts []region.Verdic
 	case host.Gone:
 		return p.refuse("host %q has left the grid", host.Name), nil
 	}
+	if err := h.node.CheckLease(); err != nil {
+		return nil, err
+	}
 	payload, err := p.encode()
 	for errors.Is(err, grid.ErrTooLarge) && len(p.Handovers) > 1 {
 		p.Handovers, p.Left = p.Handovers[:len(p.Handovers)/2], p.Left[:len(p.Left)/2]
@@ -92,11 +96,11 @@ func (h *Host) deliver(ctx context.Context, p *parcel) (verdicts []region.Verdic
 
 func (h *Host) answerParcel(ctx context.Context, payload []byte) ([]byte, error) {
 	p, err := decodeParcel(payload)
-	if err != nil {
+	if err = cmp.Or(err, h.node.CheckLease()); err != nil {
 		return nil, err
 	}
 	verdicts, err := h.receive(ctx, p)
-	if err != nil {
+	if err = cmp.Or(err, h.node.CheckLease()); err != nil { // it may have been paused meanwhile
 		return nil, err
 	}
 	return json.Marshal(verdicts)

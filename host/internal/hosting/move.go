@@ -38,7 +38,17 @@ func (h *Host) Move(ctx context.Context, id uuid.UUID, to region.RestorePoint, r
 // Restore sends an object to the last of its restore points whose region exists, else to
 // its fallback, else to the middle of the host's oldest region. The points it passes are dropped.
 func (h *Host) Restore(ctx context.Context, id uuid.UUID) error {
-	return h.chase(ctx, id, func(from *running) error { return h.sendBack(ctx, id, from, false) })
+	_, err := RestoreTo(ctx, h, id)
+	return err
+}
+
+// RestoreTo is [Host.Restore], and says where the object went. It is no method, since those are public.
+func RestoreTo(ctx context.Context, h *Host, id uuid.UUID) (to region.RestorePoint, err error) {
+	err = h.chase(ctx, id, func(from *running) (err error) {
+		to, err = h.sendBack(ctx, id, from, false)
+		return err
+	})
+	return to, err
 }
 
 // errElsewhere says that an object was not where it had just been found, or was about to leave.
@@ -113,12 +123,12 @@ func (h *Host) destination(ctx context.Context, name string) (region.Destination
 }
 
 // sendBack is for an evacuation if barred is set: the region is sealed, and the caller has the turn.
-func (h *Host) sendBack(ctx context.Context, id uuid.UUID, from *running, barred bool) error {
+func (h *Host) sendBack(ctx context.Context, id uuid.UUID, from *running, barred bool) (region.RestorePoint, error) {
 	to, kept, err := h.restorePoint(ctx, id, from, barred)
 	if err != nil {
-		return err
+		return to, err
 	}
-	return h.move(ctx, id, from, to, barred, func(points []region.RestorePoint, _ region.RestorePoint) []region.RestorePoint {
+	return to, h.move(ctx, id, from, to, barred, func(points []region.RestorePoint, _ region.RestorePoint) []region.RestorePoint {
 		return points[:min(kept, len(points))]
 	})
 }
@@ -183,7 +193,7 @@ func (h *Host) evacuate(ctx context.Context, r *running, endangered func(region.
 		}
 		for i := 0; i < len(players) && err == nil; i++ {
 			if r.Has(players[i]) { // unless another took it along
-				err = h.sendBack(ctx, players[i], r, true)
+				_, err = h.sendBack(ctx, players[i], r, true)
 			}
 		}
 		if err != nil || len(players) == 0 {
