@@ -37,7 +37,7 @@ var causes = []struct {
 	cause error
 }{
 	{"malformed", ErrMalformed}, {"too_large", ErrTooLarge}, {"not_found", region.ErrNotFound}, {"gone", region.ErrGone},
-	{"unloaded", region.ErrUnloaded}, {"not_ready", region.ErrNotReady}, {"conflict", region.ErrConflict},
+	{"unloaded", region.ErrUnloaded}, {"not_ready", region.ErrNotReady}, {"in_transit", region.ErrInTransit}, {"conflict", region.ErrConflict},
 	{"store", region.ErrStore}, {"queue_full", region.ErrQueueFull}, {"closed", region.ErrClosed},
 }
 

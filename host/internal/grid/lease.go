@@ -81,7 +81,10 @@ func (n *Node) takeLease(ctx context.Context) error {
 			return final{conflict("host %q has been forgotten, so its objects may run elsewhere now: run this data folder without --nats to export its regions", before.value.Name)}
 		} else if known && !before.value.Stopped && before.value.Session != l.session {
 			// One that was killed has no listener, so a restart need not wait for its lease to run out.
-			switch _, err := n.Request(ctx, n.ID(), "ping", nil); {
+			// One that is paused, or whose machine has died, still has, and must leave time for the renewal.
+			brief, cancel := context.WithTimeout(ctx, callTimeout/2)
+			defer cancel()
+			switch _, err := n.Request(brief, n.ID(), "ping", nil); {
 			case err == nil:
 				return final{conflict("host %q is running with a copy of this data folder, and has its regions: stop it first", before.value.Name)}
 			case !errors.Is(err, errAbsent) && time.Since(before.seen) < before.value.Lease:
