@@ -2,6 +2,7 @@ package host_test
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -357,4 +358,24 @@ func (w *warehouse) byHand(a, b uuid.UUID, edit func(a, b *region.Scene) error) 
 	w.must(first.Edit(func(a *region.Scene) error {
 		return second.Edit(func(b *region.Scene) error { return edit(a, b) })
 	}), first.Close(), second.Close(), folder.Close())
+}
+
+func TestAnImportDoesNotReplaceWhatIsHeld(t *testing.T) {
+	west, east := twoHosts(t)
+	to := region.Destination{Region: east.Regions()[0].ID, Host: hosting.Node(east.Host).ID()}
+	var id uuid.UUID
+	west.in("SW", func(s *region.Scene) error { id = stock(s, "box", "crate", region.Object{}).ID(); return nil })
+	backup := west.give("a.hla", host.ExportRequest{})
+	west.must(east.Close(), west.WithObject(t.Context(), id, host.Writing, func(o region.Object) error { _, err := o.Dispatch(to); return err }))
+	brief, cancel := context.WithTimeout(t.Context(), time.Second)
+	defer cancel()
+	if _, err := west.Import(brief, backup, host.ImportRequest{Replace: true}); err == nil {
+		t.Error("the import did not wait for the verdict")
+	}
+	east.restart()
+	west.until("it has gone", func() bool { return west.place(id) == "" })
+	west.restart()
+	if place := west.place(id) + east.place(id); place != "SE" {
+		t.Errorf("it is in %q", place)
+	}
 }

@@ -103,8 +103,8 @@ type running struct {
 	// begin lets it beat.
 	begin   func()
 	courier *courier
-	// sealed says that it is being unloaded or deleted.
-	sealed atomic.Bool
+	// sealed says that it is being unloaded or deleted, and confined that nothing may leave it.
+	sealed, confined atomic.Bool
 	// stocking is held while its assets change.
 	stocking sync.Mutex
 	// neighbours is what it was last told.

@@ -155,6 +155,16 @@ func (h *Host) chooseTargets(manifest *archive.Manifest, q *ImportRequest) (targ
 }
 
 func (h *Host) importInto(ctx context.Context, cargo *region.Cargo, targets []*region.Region, q *ImportRequest, result *ImportResult) (err error) {
+	// What is being replaced must not leave, or it and the archive's object of the same id would both exist.
+	for _, target := range targets {
+		if r := h.runningByID(target.ID()); r != nil && (q.Replace || q.MergeReplaceObjects) && !q.DryRun {
+			release, err := h.confine(ctx, r)
+			defer release()
+			if err != nil {
+				return err
+			}
+		}
+	}
 	for _, target := range targets {
 		if r := h.runningByID(target.ID()); r != nil { // an import replaces the list of assets that it planned from
 			r.stocking.Lock()

@@ -266,7 +266,7 @@ func (h *Host) move(ctx context.Context, id uuid.UUID, from *running, point regi
 	}
 	var j *journey
 	err = withCompany(ctx, from, id, func(o region.Object) error {
-		if from.sealed.Load() && !evacuating {
+		if (from.sealed.Load() || from.confined.Load()) && !evacuating {
 			return errSealed
 		}
 		to.Points = restack.changedPoints(o)

@@ -3,6 +3,7 @@ package hosting
 import (
 	"context"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/google/uuid"
@@ -47,7 +48,7 @@ func (h *Host) openEdges() {
 	h.node.SetClosed(closed)
 	for _, e := range entries {
 		var open []region.Neighbour
-		if listed, found := directory.Region(e.record.ID); found && takes[listed.ID] {
+		if listed, found := directory.Region(e.record.ID); found && takes[listed.ID] && !e.running.confined.Load() {
 			for _, n := range directory.Neighbours(listed) {
 				if takes[n.ID] || n.Host != h.node.ID() && directory.Open(n) {
 					open = append(open, region.Neighbour{ID: n.ID, Host: n.Host, CellX: n.Cell[0], CellY: n.Cell[1], SizeX: n.Size[0], SizeY: n.Size[1]})
@@ -64,15 +65,27 @@ func (h *Host) openEdges() {
 // seal keeps anything from coming to a region or leaving it, and waits for what is on its way out.
 // It needs the turn. A region that is to stay must be unsealed, whatever the outcome.
 func (h *Host) seal(ctx context.Context, r *running) (unseal func(), err error) {
-	r.sealed.Store(true)
+	return h.closeBorder(ctx, r, &r.sealed)
+}
+
+// confine is seal for departures alone.
+func (h *Host) confine(ctx context.Context, r *running) (release func(), err error) {
+	return h.closeBorder(ctx, r, &r.confined)
+}
+
+func (h *Host) closeBorder(ctx context.Context, r *running, closed *atomic.Bool) (reopen func(), err error) {
+	closed.Store(true)
 	h.openEdges()
-	unseal = func() { r.sealed.Store(false); h.openEdges() }
-	// The commands that missed the seal are before this one.
+	h.bordering.Lock()
+	r.neighbours = nil // even if its queue was full just now
+	h.bordering.Unlock()
+	reopen = func() { closed.Store(false); h.openEdges() }
+	// The commands that missed the closing are before this one.
 	err = insist(r.Do, func(s *region.Scene) error { s.SetNeighbours(nil); return nil })
 	for _, j := range r.courier.unsettled() {
 		if err == nil {
 			err = r.courier.await(ctx, j)
 		}
 	}
-	return unseal, err
+	return reopen, err
 }
