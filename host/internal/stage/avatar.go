@@ -159,23 +159,3 @@ func (s *Stage) leave(ctx context.Context, player uuid.UUID) error {
 	}
 	return err
 }
-
-// SteerHere is Steer for an avatar of this host, and reports whether there is one.
-func (s *Stage) SteerHere(actor play.Actor, intent region.Intent) bool {
-	r := s.regionOf(actor.Player)
-	if r == nil {
-		return false
-	}
-	// With the queue full it is lost, and a client sends its intent again as it changes.
-	_ = r.Submit(func(scene *region.Scene) {
-		avatar, err := scene.Find(actor.Player)
-		if err != nil || !avatar.Spawned() {
-			return
-		}
-		if intent.Gait == region.Fly && permit.Fly(scene, permit.Of(actor), avatar.Position()) != nil {
-			intent.Gait = region.Walk
-		}
-		_ = cmp.Or(endTrip(avatar), avatar.Intend(intent)) // one out of range is ignored
-	})
-	return true
-}
