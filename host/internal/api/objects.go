@@ -27,6 +27,7 @@ type ObjectView struct {
 	Label      string      `json:"label,omitempty"`
 	Position   *mgl32.Vec3 `json:"position,omitempty"`
 	PartCount  int         `json:"part_count"`
+	InTransit  bool        `json:"in_transit,omitempty"`
 
 	Parts      []partView    `json:"parts,omitempty"`
 	Children   []uuid.UUID   `json:"children,omitempty"`
@@ -41,6 +42,7 @@ type partView struct {
 
 func brief(o region.Object) ObjectView {
 	view := ObjectView{ID: o.ID(), Name: o.Name(), Template: o.Template(), Region: o.Scene().Region().Name(), State: o.State(), Persistent: o.Persistent()}
+	view.InTransit = o.InTransit()
 	if parent := o.Parent(); !parent.IsZero() {
 		view.Parent = new(parent.ID())
 	}
@@ -257,10 +259,22 @@ func moveObject(c *call) (any, error) {
 	if err := cmp.Or(required("region", body.Region), required("position", body.Position)); err != nil {
 		return nil, err
 	}
-	if err := c.host.Move(c.Context(), id, region.RestorePoint{Instance: *body.Region, Position: *body.Position}, body.Remember); err != nil {
+	to := region.RestorePoint{Instance: *body.Region, Position: *body.Position}
+	if err := c.host.Move(c.Context(), id, to, body.Remember); err != nil {
 		return nil, err
 	}
-	return getObject(c)
+	return c.moved(id, to), nil
+}
+
+// moved cannot fail, or the caller would repeat a move that has been made.
+func (c *call) moved(id uuid.UUID, to region.RestorePoint) any {
+	if view, err := getObject(c); err == nil {
+		return view
+	}
+	if listed, found := hosting.Node(c.host).Directory().Named(to.Instance); found {
+		to.Instance = listed.Name
+	}
+	return object{"id": id, "region": to.Instance, "position": to.Position}
 }
 
 func required[T any](field string, value *T) error {
@@ -272,13 +286,14 @@ func required[T any](field string, value *T) error {
 
 func restoreObject(c *call) (any, error) {
 	id, err := parseID("id", c.PathValue("id"))
-	if err == nil {
-		err = c.host.Restore(c.Context(), id)
-	}
 	if err != nil {
 		return nil, err
 	}
-	return getObject(c)
+	to, err := hosting.RestoreTo(c.Context(), c.host, id)
+	if err != nil {
+		return nil, err
+	}
+	return c.moved(id, to), nil
 }
 
 func listRelationships(c *call) (any, error) {
@@ -293,12 +308,32 @@ func changeRelationship(change func(region.Object, string, region.Object) error)
 		if err != nil {
 			return nil, err
 		}
-		return c.onObject(hosting.Writing, func(o region.Object) (any, error) {
+		apart := false
+		_, err = c.onObject(hosting.Writing, func(o region.Object) (any, error) {
 			other, err := o.Scene().Find(id)
-			if err != nil {
-				return nil, refuse(http.StatusNotFound, "the object's region has no object %s", id)
+			switch {
+			case err == nil:
+				return nil, change(o, c.PathValue("kind"), other)
+			case c.Method == http.MethodDelete:
+				return nil, o.EndRelationship(region.Relationship{Kind: c.PathValue("kind"), Other: property.Ref(id)})
 			}
-			return nil, change(o, c.PathValue("kind"), other)
+			apart = !slices.Contains(o.Relationships(), region.Relationship{Kind: c.PathValue("kind"), Other: property.Ref(id)})
+			return nil, nil
 		})
+		if err != nil || !apart {
+			return nil, err
+		} else if !c.exists(id) {
+			return nil, refuse(http.StatusNotFound, "the object's region has no object %s", id)
+		}
+		return nil, refuse(http.StatusConflict, "object %s is in another region: relate the two while they are in one, and it lasts when they part", id)
 	}
+}
+
+// exists reports whether any host that answers has an object.
+func (c *call) exists(id uuid.UUID) bool {
+	if _, err := c.host.Locate(c.Context(), id); err == nil || c.Finder == nil {
+		return err == nil
+	}
+	host, _ := c.Finder.Object(c.Context(), id)
+	return host != uuid.Nil
 }

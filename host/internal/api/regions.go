@@ -35,6 +35,7 @@ func createRegion(instance bool) handler {
 		body := struct {
 			Name, Template string
 			Size           int
+			Cell           *[2]int
 			Persistent     bool
 		}{Persistent: !instance}
 		if err := c.decode(&body); err != nil {
@@ -44,7 +45,9 @@ func createRegion(instance bool) handler {
 			return nil, property.Errorf("persistent", "only an instance can be not persistent")
 		}
 		c.status = http.StatusCreated
-		return c.host.Create(c.Context(), hosting.NewRegion{Name: body.Name, Template: body.Template, Size: body.Size, Instance: instance, Persistent: body.Persistent})
+		return c.host.Create(c.Context(), hosting.NewRegion{
+			Name: body.Name, Template: body.Template, Size: body.Size, Cell: body.Cell, Instance: instance, Persistent: body.Persistent,
+		})
 	}
 }
 

@@ -75,6 +75,8 @@ func listObjects(c *call) (any, error) {
 type SelectionResult struct {
 	Matched int `json:"matched"`
 	Changed int `json:"changed"`
+	// InTransit counts those that were passed over, being on their way to another region.
+	InTransit int `json:"in_transit,omitempty"`
 }
 
 // changeSelection changes all the objects of a selection in one command, so in one transaction.
@@ -116,8 +118,9 @@ func (c *call) changeSelection(change func([]region.Object) (changed int, err er
 			}
 			return nil, region.ErrNotReady
 		}
-		changed, err := change(picked)
-		return SelectionResult{len(picked), changed}, err
+		staying := slices.DeleteFunc(picked, region.Object.InTransit)
+		changed, err := change(staying)
+		return SelectionResult{len(picked), changed, len(picked) - len(staying)}, err
 	})
 }
 

@@ -1,10 +1,13 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/url"
+	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -56,6 +59,9 @@ func newRegionCreateCommand(f *hostFlags) *cobra.Command {
 	var spec hosting.NewRegion
 	command := liveCommand(f, "create NAME", "Create a region or an instance, empty or from a template", exactly("NAME"), func(l live) (report, error) {
 		body, path := document{"name": l.arguments[0], "template": spec.Template, "size": spec.Size}, "/regions"
+		if spec.Cell != nil {
+			body["cell"] = spec.Cell[:]
+		}
 		if spec.Instance {
 			body["persistent"], path = spec.Persistent, "/instances"
 		}
@@ -64,6 +70,15 @@ func newRegionCreateCommand(f *hostFlags) *cobra.Command {
 	flags := command.Flags()
 	flags.StringVar(&spec.Template, "template", "", "fill it from the template of regions of this `name`")
 	flags.IntVar(&spec.Size, "size", 0, "each side in `metres`, a multiple of 256 (default: the template's, or 256)")
+	flags.Func("position", "its south-west corner as `x,y`, in cells of 256 m (default: east of all others)", func(text string) error {
+		x, y, _ := strings.Cut(text, ",")
+		cellX, badX := strconv.Atoi(strings.TrimSpace(x))
+		cellY, badY := strconv.Atoi(strings.TrimSpace(y))
+		if spec.Cell = &[2]int{cellX, cellY}; badX != nil || badY != nil {
+			return errors.New("wants two whole numbers, as in 1000,1001")
+		}
+		return nil
+	})
 	flags.BoolVar(&spec.Instance, "instance", false, "make an instance, which is on no grid and can be unloaded")
 	flags.BoolVar(&spec.Persistent, "persistent", false, "with --instance, keep it across restarts")
 	return command

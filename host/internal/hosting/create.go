@@ -60,6 +60,8 @@ func (h *Host) Create(ctx context.Context, spec NewRegion) (info RegionInfo, err
 	}
 	if spec.Instance && spec.Cell != nil {
 		return info, property.Errorf("cell", "is for a region, since an instance is on no grid")
+	} else if spec.Cell != nil && min(spec.Cell[0], spec.Cell[1]) < 0 {
+		return info, property.Errorf("cell", "cannot be negative")
 	}
 	err = h.inTurn(ctx, func() error {
 		record := spec.record()
