@@ -116,7 +116,7 @@ func crowd(s *suite) (results []result, err error) {
 			}
 			for i := range min(count, mirrors) {
 				if b := &sinks[i]; len(b.frame) > 0 && err == nil {
-					_, err = b.mirror.Apply(b.frame, time.Time{})
+					_, err = b.mirror.Apply(b.frame, clockAt(beat.Tick))
 					b.frame = b.frame[:0]
 				}
 			}
@@ -179,6 +179,11 @@ func gather(scene *region.Scene, prims int, side float32, avatars []region.Objec
 	return nil
 }
 
+// clockAt is a client's time at a beat. A quiet view has no frame for most beats.
+func clockAt(tick uint64) time.Time {
+	return time.Time{}.Add(time.Duration(tick) * time.Second / region.DefaultHz)
+}
+
 // checkMirrors wants each to hold just what its avatar perceives, which is all within sight, where it is.
 func checkMirrors(scene *region.Scene, avatars []region.Object, sinks []frameBuffer) error {
 	for i := range sinks {
@@ -190,7 +195,7 @@ func checkMirrors(scene *region.Scene, avatars []region.Object, sinks []frameBuf
 			} else if !perceived {
 				continue
 			}
-			if at, _ := view.Pose(copied, time.Time{}); at.Sub(o.Position()).Len() > 0.06 {
+			if at, _ := view.Pose(copied, clockAt(scene.Tick())); at.Sub(o.Position()).Len() > 0.06 {
 				return fmt.Errorf("%s is at %v, and a client has it at %v", o, o.Position(), at)
 			}
 		}

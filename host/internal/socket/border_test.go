@@ -295,7 +295,7 @@ func TestAnAvatarKeepsItsWorldAsItCrosses(t *testing.T) {
 }
 
 func TestANeighboursViewKeepsThePerceptionContract(t *testing.T) {
-	onOneHostAndTwo(t, Config{}, func(t *testing.T, q square) {
+	onOneHostAndTwo(t, Config{}, func(_ *testing.T, q square) {
 		const sight = 40
 		avatar, posts := q.put(region.AvatarTemplate, mgl32.Vec3{128, 128, 22}), map[uuid.UUID]mgl32.Vec3{}
 		q.with(avatar, func(o region.Object) error { _, err := o.Set(region.Values{"world": {"sight": sight}}); return err })
