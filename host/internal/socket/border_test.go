@@ -414,9 +414,8 @@ func TestTheViewFollowsATeleportToAnotherHost(t *testing.T) {
 
 func TestACameraAtAnotherHost(t *testing.T) {
 	t.Parallel()
-	q := newSquare(t, Config{Patience: time.Hour}, 2)
-	q.far.west = q.far.region("SE")
-	boxes, stop := q.far.churn(5000)
+	q := newSquare(t, Config{}, 2)
+	box := q.put(region.BoxTemplate, mgl32.Vec3{300, 50, 22})
 	refusals := make(chan string, 10)
 	c := q.join(token("admin", alice, uuid.Nil), client.Options{OnMessage: func(m client.Message) { refusals <- m.Text }})
 	refused := func(want string) {
@@ -430,20 +429,7 @@ func TestACameraAtAnotherHost(t *testing.T) {
 	q.ok(c.Aim(q.ctx, &client.Camera{Region: "Nowhere"}))
 	refused(`no region "Nowhere"`)
 	q.ok(c.Aim(q.ctx, &client.Camera{Region: "se"}))
-	q.sees(c, boxes[0].ID(), nil)
-
-	var last uint32
-	c.View(func(*client.World) { // which stops it reading
-		since := q.far.tick()
-		q.until("seventy beats", func() bool { return q.far.tick() > since+70 })
-		last = stop()
-	})
-	for _, box := range boxes {
-		q.sees(c, box.ID(), func(o *client.Object, _ *client.Region) bool { return o.Motion.Tick == last })
-	}
-	if frames := c.Traffic().Frames; frames > int64(last)-20 {
-		t.Errorf("%d frames came for %d beats", frames, last)
-	}
+	q.sees(c, box, nil)
 
 	// Neither end hears any more of the other, as when that has died.
 	views := q.far.server.config.Views
@@ -463,4 +449,28 @@ func TestARelayEndsWhenTheConnectionsHostDies(t *testing.T) {
 	hosting.Node(q.host).Conn().Close()
 	l.has("SW")
 	q.until("the relay to end", func() bool { return q.far.server.config.Views.Serving() == 0 })
+}
+
+func TestASlowClientGetsMergedUpdatesThroughARelay(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes megabytes to fill a socket")
+	}
+	q := newSquare(t, Config{Patience: time.Hour}, 2)
+	q.far.west = q.far.region("SE")
+	boxes, stop := q.far.churn(5000)
+	c := q.join(token("admin", alice, uuid.Nil), client.Options{})
+	q.ok(c.Aim(q.ctx, &client.Camera{Region: "SE"}))
+	q.sees(c, boxes[0].ID(), nil)
+	var last uint32
+	c.View(func(*client.World) { // which stops it reading
+		since := q.far.tick()
+		q.until("seventy beats", func() bool { return q.far.tick() > since+70 })
+		last = stop()
+	})
+	for _, box := range boxes {
+		q.sees(c, box.ID(), func(o *client.Object, _ *client.Region) bool { return o.Motion.Tick == last })
+	}
+	if frames := c.Traffic().Frames; frames > int64(last)-20 {
+		t.Errorf("%d frames came for %d beats", frames, last)
+	}
 }
