@@ -31,7 +31,7 @@ function parse(text) {
 /**
  * @param {string} name as in "world.position"
  * @param {unknown} first
- * @param {((value: unknown) => Promise<void>) | undefined} commit
+ * @param {((value: unknown) => Promise<boolean>) | undefined} commit says whether the value was taken
  * @returns {Field}
  */
 export function field(name, first, commit) {
@@ -72,9 +72,10 @@ export function field(name, first, commit) {
     if (!input.reportValidity()) return;
     const typed = numeric ? Number(input.value) : typeof first === "boolean" ? input.matches(":checked") : typeof first === "string" ? input.value : parse(input.value);
     const wanted = vector ? parts().with(changed, typed) : typed;
+    const before = value;
     saving = true;
     value = wanted;
-    await commit?.(wanted);
+    if (!(await commit?.(wanted))) value = before;
     saving = false;
     write(!numeric || inputs.every((each) => each === input || each !== document.activeElement));
   }

@@ -62,6 +62,8 @@ export class Inspector {
   #open = new Set(["world"]);
   #asking = new AbortController();
   #timer = 0;
+  /** The id for each change that is under way. The last to end reads the object again. @type {string[]} */
+  #sending = [];
   #app;
   #viewport;
   #handles;
@@ -150,6 +152,7 @@ export class Inspector {
     const { id } = this;
     this.#stop();
     this.#problem.hidden = true;
+    this.#sending.push(id);
     try {
       return await this.#app.api.send(method, this.#path + path, body);
     } catch (error) {
@@ -157,13 +160,16 @@ export class Inspector {
       this.#problem.textContent = messageOf(error);
       this.#problem.hidden = false;
       return undefined;
+    } finally {
+      this.#sending.splice(this.#sending.indexOf(id), 1);
     }
   }
 
-  /** @type {(namespace: string, key: string, value: unknown) => Promise<void>} */
+  /** @type {(namespace: string, key: string, value: unknown) => Promise<boolean>} */
   async #set(namespace, key, value) {
-    await this.#send("PATCH", "/properties", { [namespace]: { [key]: value } });
-    if (this.id && !this.#app.signal.aborted) await this.#refresh();
+    const answer = await this.#send("PATCH", "/properties", { [namespace]: { [key]: value } });
+    if (this.id && !this.#sending.includes(this.id) && !this.#app.signal.aborted) void this.#refresh();
+    return answer !== undefined;
   }
 
   async #delete() {
