@@ -93,6 +93,8 @@ func TestAVisitorCannotReadOrChangeWhatIsNotTheirs(t *testing.T) {
 			continue
 		case slices.Contains([]string{"GET /me", "GET /regions", "GET /regions/{name}/objects", "GET /regions/{name}/parcels"}, route):
 			status = 200
+		case slices.Contains(memberShapeRoutes, route):
+			status, body = 200, `{"keys":["00"]}`
 		case slices.Contains(memberRoutes, route):
 			status = 404
 		}

@@ -26,7 +26,7 @@ func shapeRoutes() map[string]handler {
 }
 
 // memberShapeRoutes is those that builders and visitors may use.
-var memberShapeRoutes []string
+var memberShapeRoutes = []string{"POST /regions/{name}/geometry", "GET /regions/{name}/heights", "GET /regions/{name}/outlines"}
 
 const (
 	// shapesVersion starts the binary answers.

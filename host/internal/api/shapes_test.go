@@ -12,6 +12,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/heartland-sim/heartland/formats/terrain"
+	"github.com/heartland-sim/heartland/host/internal/stage"
 )
 
 // words reads a binary answer.
@@ -107,4 +108,24 @@ func TestSearchByAPartOfALabel(t *testing.T) {
 	h.want(200, route+"?text=br%C3%BCcke&after="+next, "", "objects.#", "1", "objects.0.label", "BRÜCKENKOPF", "next", "null")
 	h.want(200, route+"?text=BOX_", "", "objects.#", "3")
 	h.want(400, route, "", "field", "text")
+}
+
+func TestMembersDrawOnlyWhereTheyMayGo(t *testing.T) {
+	h := openHostWithAccounts(t)
+	ada, adaID := h.user("ada", "visitor")
+	own := stage.Workroom(uuid.MustParse(adaID))
+	for name, status := range map[string]int{"Home": 200, own: 200, stage.Workroom(uuid.New()): 404, "dungeon": 404} {
+		if name != "Home" {
+			h.want(201, "POST /instances", `{"name":"`+name+`"}`)
+		}
+		for _, named := range []string{name, h.want(200, "GET /regions/"+name, "").at("id")} {
+			for _, route := range memberShapeRoutes {
+				route = strings.Replace(route, "{name}", named, 1)
+				ada.want(status, route, `{"keys":["00"]}`)
+				h.want(200, route, `{"keys":["00"]}`)
+			}
+		}
+	}
+	ada.want(200, "GET /regions/Home/outlines", "", "parcels.#", "1", "parcels.0.name", "")
+	ada.want(403, "GET /regions/Home/labelled?text=a", "")
 }

@@ -33,14 +33,13 @@ func (p *page) command(line, answer string) {
 }
 
 func TestPlaying(t *testing.T) {
-	const role, password = "admin", "correct horse"
+	const password = "correct horse"
 	h := startMeadow(t)
 	var login struct{ Token string }
-	h.call("POST", "/users", object{"name": "ada", "role": role, "password": password}, nil)
+	h.call("POST", "/users", object{"name": "ada", "role": "builder", "password": password}, nil)
 	h.call("POST", "/users/ada/tokens", nil, &login)
 	p := openPage(t, h.url+"/#token="+login.Token)
 	p.wait(`document.querySelector("nav a")`)
-	p.visit("/play")
 	p.waitText(".world-status", "Workroom")
 	p.waitDrawn(1)
 	p.waitText(".world-tags .own", "ada")
