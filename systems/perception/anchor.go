@@ -34,14 +34,14 @@ var (
 	noViewpoint = viewpoint{at: vec.Splat(-1e17)}
 )
 
+// sees converts each product, or a fused multiply-add would part it from the vector kernels.
 func (v *viewpoint) sees(o *outline) bool {
-	reach := v.radius
-	if o.visibility > reach {
-		reach = o.visibility
-	}
-	reach += v.slack
-	return o.bounds.DistanceSq(v.at) <= reach*reach
+	low, high, reach := o.bounds.Min, o.bounds.Max, max(v.radius, o.visibility)+v.slack
+	x, y, z := gap(low.X, high.X, v.at.X), gap(low.Y, high.Y, v.at.Y), gap(low.Z, high.Z, v.at.Z)
+	return float32(x*x)+float32(y*y)+float32(z*z) <= reach*reach
 }
+
+func gap(low, high, at float32) float32 { return max(low-at, at-high, 0) }
 
 // A viewpoint can see an outline only if their extents overlap.
 func (v *viewpoint) extent() vec.Box { return vec.Around(v.at, vec.Splat(v.radius+v.slack)) }

@@ -1,6 +1,8 @@
 package perception
 
 import (
+	"math/bits"
+
 	"github.com/heartland-sim/heartland/systems"
 	"github.com/heartland-sim/heartland/systems/internal/lanes"
 	"github.com/heartland-sim/heartland/systems/internal/vec"
@@ -71,52 +73,15 @@ func sweeps(room *[2]sweep, was, now vec.Box, wasThere, isThere bool) []sweep {
 	return all
 }
 
-func (s *sweep) takes(entered bool) bool { return entered && s.entering || !entered && s.leaves }
-
-// Only what lies near the rim of a view can enter or leave it. So each run is first sifted, by one
-// distance between points and with no branch, and the few that remain get the exact test.
-
-// shortlist has room for the indexes of a run's items.
-type shortlist [32]uint8
-
-// rounding widens a rim, in metres.
-const rounding = 0.25
-
-// onRim is 1 if a squared distance lies between two lengths, or is not a number, and otherwise 0.
-func onRim(distanceSq, inner, outer float32) (hit uint8) {
-	if !((distanceSq-inner*inner)*(distanceSq-outer*outer) > 0) {
-		hit = 1
+// takes returns the bits of the pairs that give it an event.
+func (s *sweep) takes(seen sightings) (changed uint32) {
+	if s.entering {
+		changed = seen.now &^ seen.was
 	}
-	return hit
-}
-
-// siftEyes keeps those whose reach ends within spread of a point, and those that have changed in this pass.
-func (list *shortlist) siftEyes(run []eye, at vec.V3, spread float32, pass uint64) []uint8 {
-	var count uint8
-	for j := range run {
-		e := &run[j]
-		reach := e.now.radius + e.now.slack
-		hit := onRim(e.now.at.Sub(at).LenSq(), reach-spread, reach+spread)
-		if e.pass == pass || reach < spread {
-			hit = 1
-		}
-		list[count%uint8(len(list))] = uint8(j)
-		count += hit
+	if s.leaves {
+		changed |= seen.was &^ seen.now
 	}
-	return list[:count]
-}
-
-// siftObjects keeps those that may lie between two distances from a point, and those with a visibility of their own.
-func (list *shortlist) siftObjects(run []object, at vec.V3, inner, outer float32) []uint8 {
-	var count uint8
-	for j := range run {
-		o := &run[j]
-		// All of the box lies within the sum of its sides from a corner.
-		size := o.bounds.Max.Sub(o.bounds.Min)
-		list[count%uint8(len(list))] = uint8(j)
-		count += onRim(o.bounds.Min.Sub(at).LenSq(), inner, outer+size.X+size.Y+size.Z+o.visibility)
-	}
-	return list[:count]
+	return changed
 }
 
 func (c *comparer) compareObjects(lane, _ int) {
@@ -124,19 +89,14 @@ func (c *comparer) compareObjects(lane, _ int) {
 	from, to := c.split.Rows(lane)
 	events, runs := c.found.Take(lane, eventRoom), c.eyeRuns.Take(lane, s.eyes.MostRuns())
 	var room [2]sweep
-	var list shortlist
 	for i := from; i < to; i++ {
 		o := &s.objectChanges[i]
-		// Both boxes lie within spread of the middle. For one that comes or goes, that takes in every eye.
-		both := o.was.extent().Union(o.now.extent())
-		middle, spread := both.Center(), both.Half().Len()+rounding
 		for _, sweep := range sweeps(&room, o.was.extent(), o.now.extent(), o.was != noOutline, o.now != noOutline) {
 			for _, run := range s.eyes.Near(sweep.extent, runs) {
-				for _, j := range list.siftEyes(run, middle, spread, s.pass) {
-					e := &run[j]
-					if sees := e.now.sees(&o.now); sees != e.was.sees(&o.was) && sweep.takes(sees) {
-						events = append(events, Event{e.entity, o.entity, sees})
-					}
+				seen := siftEyes(run, &o.was, &o.now)
+				for left := sweep.takes(seen); left != 0; left &= left - 1 {
+					j := bits.TrailingZeros32(left)
+					events = append(events, Event{run[j].entity, o.entity, seen.now>>j&1 != 0})
 				}
 			}
 		}
@@ -159,22 +119,13 @@ func (c *comparer) compareEyes(lane, _ int) {
 // compareEye appends the events of a changed eye, but for objects that were anchored in some pass.
 func (s *System) compareEye(e *eye, pass uint64, runs *[][]object, events []Event) []Event {
 	var room [2]sweep
-	var list shortlist
-	was, now := e.was.radius+e.was.slack, e.now.radius+e.now.slack
 	for _, sweep := range sweeps(&room, e.was.extent(), e.now.extent(), e.was != noViewpoint, e.now != noViewpoint) {
-		middle, inner, outer := e.was.at, float32(0), was+rounding
-		if sweep.leaves && sweep.entering {
-			spread := e.now.at.Sub(e.was.at).Len()/2 + rounding
-			middle, inner, outer = e.now.at.Add(e.was.at).Scale(0.5), max(min(was, now)-spread, 0), max(was, now)+spread
-		} else if sweep.entering {
-			middle, outer = e.now.at, now+rounding
-		}
 		*runs = s.objects.Near(sweep.extent, (*runs)[:0])
 		for _, run := range *runs {
-			for _, j := range list.siftObjects(run, middle, inner, outer) {
-				o := &run[j]
-				if sees := e.now.sees(&o.outline); sees != e.was.sees(&o.outline) && o.pass != pass && sweep.takes(sees) {
-					events = append(events, Event{e.entity, o.entity, sees})
+			seen := siftObjects(run, &e.was, &e.now)
+			for left := sweep.takes(seen); left != 0; left &= left - 1 {
+				if j := bits.TrailingZeros32(left); run[j].pass != pass {
+					events = append(events, Event{e.entity, run[j].entity, seen.now>>j&1 != 0})
 				}
 			}
 		}
