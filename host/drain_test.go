@@ -170,3 +170,28 @@ func TestContentIsCopiedAndMovedToAnotherHost(t *testing.T) {
 		t.Errorf("the crate is in %q, and %s is left", east.place(crate), got)
 	}
 }
+
+func TestARegionThatWasDrainedAndDeletedStillAnswersForWhatItAccepted(t *testing.T) {
+	west, east := twoHosts(t)
+	fair, err := west.Create(t.Context(), host.NewRegion{Name: "Fair"})
+	home, node := west.Regions()[0].ID, hosting.Node(west.Host).ID()
+	west.must(err, west.Close())
+	var crate uuid.UUID
+	west.byHand(home, fair.ID, func(from, to *region.Scene) error {
+		o := stock(from, "box", "crate", region.Object{})
+		_, err := o.Dispatch(region.Destination{Region: fair.ID, Host: node})
+		crate = o.ID()
+		to.Admit(from.Outbox(fair.ID, 1), 0)
+		return err
+	})
+	sender := filepath.Join(west.config.Data, "regions", home.String()+".db")
+	unsettled, err := os.ReadFile(sender)
+	west.must(err)
+	west.restart()
+	west.until("it is settled", func() bool { return west.place(crate) == "Fair" })
+	_, err = hosting.Drain(t.Context(), west.Host, "Fair", east.id())
+	west.must(err, east.Move(t.Context(), crate, region.RestorePoint{Instance: "SE"}, false), east.Delete(t.Context(), "Fair"), west.Close())
+	west.must(os.WriteFile(sender, unsettled, 0o600)) // as if the verdict had never come
+	west.restart()
+	west.until("it is only where it went", func() bool { return west.place(crate)+east.place(crate) == "SE" })
+}

@@ -1,6 +1,7 @@
 package region
 
 import (
+	"cmp"
 	"hash/fnv"
 	"io"
 
@@ -159,7 +160,7 @@ func (o Object) Send(message Message) (receivers int, err error) {
 	if o.recorded() {
 		defer o.note("Send", message)()
 	}
-	if err := o.usable(); err != nil {
+	if err := cmp.Or(o.settled(), o.usable()); err != nil {
 		return 0, err
 	}
 	for _, a := range o.attachments() {

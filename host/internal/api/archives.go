@@ -9,7 +9,6 @@ import (
 	"net/http"
 	"os"
 	"regexp"
-	"strconv"
 	"time"
 
 	"github.com/heartland-sim/heartland/formats/property"
@@ -105,12 +104,6 @@ func (c *call) sendFile(path string, report *region.ExportReport) (err error) {
 		return err
 	}
 	text, _ := json.Marshal(report) // it is counts and fixed words
-	header := c.writer.Header()
-	header.Set(ReportHeader, string(text))
-	header.Set("Content-Type", "application/octet-stream")
-	header.Set("Content-Length", strconv.FormatInt(info.Size(), 10))
-	header.Set("Content-Disposition", "attachment; filename="+info.Name())
-	c.answered = true
-	_, err = io.Copy(c.writer, steady{file, http.NewResponseController(c.writer).SetWriteDeadline})
-	return err
+	c.writer.Header().Set(ReportHeader, string(text))
+	return c.sendAttachment(info.Name(), file, info.Size())
 }

@@ -214,4 +214,7 @@ type selectionReport api.SelectionResult
 
 func (r *selectionReport) writeText(out io.Writer) {
 	fmt.Fprintf(out, "%s matched, %d changed\n", countOf(r.Matched, "object"), r.Changed)
+	if r.InTransit > 0 {
+		fmt.Fprintf(out, "%d in transit were passed over\n", r.InTransit)
+	}
 }

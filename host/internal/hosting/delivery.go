@@ -21,6 +21,7 @@ const (
 	handoverKind = "handover"
 	chunkKind    = "asset"
 	noticeKind   = "notice"
+	enquiryKind  = "accepted"
 	findKind     = "find-region"
 	statusKind   = "status"
 )
@@ -46,6 +47,7 @@ func (h *Host) serve() error {
 		failed(h.node.Handle(chunkKind, h.answerChunk)),
 		failed(grid.Serve(h.node, noticeKind, h.takeNotices)),
 		failed(grid.Serve(h.node, findKind, func(_ context.Context, name string) (RegionInfo, error) { return h.Info(name) })),
+		failed(grid.Serve(h.node, enquiryKind, func(_ context.Context, q enquiry) ([]region.Verdict, error) { return h.acceptedBefore(q), nil })),
 		failed(grid.Serve(h.node, statusKind, func(context.Context, struct{}) (hostReport, error) { return h.report(), nil })),
 	)
 }
@@ -109,15 +111,20 @@ func (h *Host) answerParcel(ctx context.Context, payload []byte) ([]byte, error)
 // receive returns verdicts once they are on the disk.
 func (h *Host) receive(ctx context.Context, p *parcel) (verdicts []region.Verdict, err error) {
 	id := p.to().Region
-	if accepted := h.acceptedBefore(p); len(accepted) > 0 {
+	if accepted := h.acceptedBefore(p.enquiry()); len(accepted) > 0 {
 		return accepted, nil
 	}
 	// In this order, since a new region is listed before it can be found.
 	_, listed := h.node.Directory().Region(id)
 	r, err := h.reach(ctx, id.String())
 	if errors.Is(err, region.ErrNotFound) && !listed && h.life.Err() == nil {
-		if accepted := h.acceptedBefore(p); len(accepted) > 0 { // it has been deleted since the first look
+		if accepted := h.acceptedBefore(p.enquiry()); len(accepted) > 0 { // it has been deleted since the first look
 			return accepted, nil
+		}
+		if h.epochOf(id) > 1 {
+			if accepted, err := h.acceptedAtOthers(ctx, p); err != nil || len(accepted) > 0 {
+				return accepted, err
+			}
 		}
 		return p.refuse("there is no region %s", id), nil
 	} else if err != nil {
@@ -149,17 +156,47 @@ type farewell struct {
 	Accepted map[uuid.UUID][]uint64
 }
 
-func (h *Host) acceptedBefore(p *parcel) (verdicts []region.Verdict) {
+// enquiry asks which of a sender's hand-overs a deleted region had accepted.
+type enquiry struct {
+	Region, From uuid.UUID
+	Numbers      []uint64
+}
+
+func (p *parcel) enquiry() enquiry {
+	q := enquiry{Region: p.to().Region, From: p.From}
+	for _, handover := range p.Handovers {
+		q.Numbers = append(q.Numbers, handover.Number)
+	}
+	return q
+}
+
+func (h *Host) acceptedBefore(q enquiry) (verdicts []region.Verdict) {
 	h.mutex.RLock()
 	defer h.mutex.RUnlock()
-	for _, f := range h.farewells[p.to().Region] {
-		for _, handover := range p.Handovers {
-			if slices.Contains(f.Accepted[p.From], handover.Number) {
-				verdicts = append(verdicts, region.Verdict{Number: handover.Number})
+	for _, f := range h.farewells[q.Region] {
+		for _, number := range q.Numbers {
+			if slices.Contains(f.Accepted[q.From], number) {
+				verdicts = append(verdicts, region.Verdict{Number: number})
 			}
 		}
 	}
 	return verdicts
+}
+
+// acceptedAtOthers is for a region that has been drained, and so was deleted at some other host.
+func (h *Host) acceptedAtOthers(ctx context.Context, p *parcel) (verdicts []region.Verdict, err error) {
+	if h.node.Embedded() {
+		return nil, failure(grid.ErrUnreachable, "region %s has been drained to another host of its grid", p.to().Region)
+	}
+	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
+	defer cancel()
+	for _, reply := range grid.CallOthers[[]region.Verdict](ctx, h.node, enquiryKind, p.enquiry()) {
+		if len(reply.Answer) > 0 {
+			return reply.Answer, nil
+		}
+		err = errors.Join(err, reply.Err)
+	}
+	return nil, err
 }
 
 // bidFarewell takes over the answers of a sealed region. Without them, a sender that had missed one

@@ -108,6 +108,10 @@ type Stage struct {
 	// spawned has the region of each player's avatar that is in the world.
 	spawned map[uuid.UUID]*region.Region
 	regions map[*region.Region]*venue
+	// unapplied has each player's latest steering, until its avatar has it or it has gone to other hosts.
+	unapplied sync.Map
+	// steeringOrder keeps a repeated steering from overtaking a later one.
+	steeringOrder sync.Mutex
 	// workrooms is held while a workroom is made or unloaded.
 	workrooms sync.Mutex
 }

@@ -3,10 +3,7 @@ package stage
 import (
 	"cmp"
 	"errors"
-	"sync"
 	"time"
-
-	"github.com/google/uuid"
 
 	"github.com/heartland-sim/heartland/host/internal/permit"
 	"github.com/heartland-sim/heartland/host/play"
@@ -23,39 +20,25 @@ type steering struct {
 	intent region.Intent
 }
 
-type driven struct {
-	stage  *Stage
-	player uuid.UUID
-}
-
-func (w *steering) key() driven { return driven{w.stage, w.actor.Player} }
-
-var (
-	// unapplied has each player's latest steering, until its avatar has it or it has gone to other hosts.
-	unapplied sync.Map
-	// steeringOrder keeps a repeated steering from overtaking a later one.
-	steeringOrder sync.Mutex
-)
-
 // SteerHere is Steer for an avatar of this host, and reports whether there is one.
 func (s *Stage) SteerHere(actor play.Actor, intent region.Intent) bool {
 	w := &steering{s, actor, intent}
-	steeringOrder.Lock()
-	defer steeringOrder.Unlock()
-	unapplied.Store(w.key(), w)
+	w.stage.steeringOrder.Lock()
+	defer w.stage.steeringOrder.Unlock()
+	w.stage.unapplied.Store(w.actor.Player, w)
 	return w.submit()
 }
 
 func (w *steering) submit() (here bool) {
 	r := w.stage.regionOf(w.actor.Player)
 	if r == nil {
-		unapplied.Delete(w.key())
+		w.stage.unapplied.Delete(w.actor.Player)
 		return false
 	}
 	if err := r.Submit(w.apply); errors.Is(err, region.ErrQueueFull) {
 		time.AfterFunc(steerPause, w.follow)
 	} else if err != nil {
-		unapplied.Delete(w.key())
+		w.stage.unapplied.Delete(w.actor.Player)
 	}
 	return true
 }
@@ -66,7 +49,7 @@ func (w *steering) apply(scene *region.Scene) {
 		time.AfterFunc(steerPause, w.follow)
 		return
 	}
-	if unapplied.CompareAndDelete(w.key(), w); !avatar.Spawned() {
+	if w.stage.unapplied.CompareAndDelete(w.actor.Player, w); !avatar.Spawned() {
 		return
 	}
 	intent := w.intent
@@ -78,10 +61,10 @@ func (w *steering) apply(scene *region.Scene) {
 
 // follow tries again wherever the avatar is now, unless there has been a later steering.
 func (w *steering) follow() {
-	steeringOrder.Lock()
-	latest, _ := unapplied.Load(w.key())
+	w.stage.steeringOrder.Lock()
+	latest, _ := w.stage.unapplied.Load(w.actor.Player)
 	gone := latest == w && !w.submit()
-	steeringOrder.Unlock()
+	w.stage.steeringOrder.Unlock()
 	if peers := w.stage.peers; gone && !peers.Alone() {
 		peers.Steer(w.actor, w.intent)
 	}
