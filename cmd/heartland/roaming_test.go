@@ -121,7 +121,9 @@ func TestPeopleRoamAGridOfTwoHosts(t *testing.T) {
 	bob.types("inventory", "keepsake")
 
 	// Any host answers for any object or region.
-	var values struct{ World struct{ Instance, Label string } }
+	var values struct {
+		World struct{ Instance, Label string }
+	}
 	path := fmt.Sprint("/objects/", ann.State().Current, "/properties")
 	if west.request("PATCH", path, jsonObject{"world.label": "Anne"}, nil) != 200 || west.request("GET", path, nil, &values) != 200 || values.World.Instance+values.World.Label != "EastAnne" {
 		t.Errorf("from the other host she is %+v", values)

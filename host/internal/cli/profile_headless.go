@@ -106,10 +106,10 @@ func (h *headlessProfile) run(ctx context.Context, screen *terminal.Screen, path
 	if r, err = host.Region(ctx, name); err != nil {
 		return nil, err
 	}
-	return r, h.beat(ctx, screen, r)
+	return r, h.beat(ctx, screen, host, r)
 }
 
-func (h *headlessProfile) beat(ctx context.Context, screen *terminal.Screen, r *region.Region) error {
+func (h *headlessProfile) beat(ctx context.Context, screen *terminal.Screen, host *hosting.Host, r *region.Region) error {
 	ticks, capacity, done := h.config.Run.Ticks, monitor.RegionCapacity, make(chan struct{})
 	capacity.Recent = int(min(ticks, mostKeptTicks))
 	r.Profile().Keep(capacity)
@@ -129,7 +129,7 @@ func (h *headlessProfile) beat(ctx context.Context, screen *terminal.Screen, r *
 	run := func() error {
 		show, hide := screen.Progress("running " + r.Name())
 		defer hide()
-		r.Resume()
+		hosting.BeginAlone(host, r)
 		for due := time.Tick(time.Second / 4); ; {
 			select {
 			case <-done:

@@ -263,6 +263,9 @@ func (h *Host) Begin() {
 	}
 }
 
+// BeginAlone starts one region's heartbeat, and leaves the others waiting. It is no method, since those are public.
+func BeginAlone(h *Host, r *region.Region) { h.runningByID(r.ID()).begin() }
+
 // Wait returns when the context ends, or each region has run the ticks that the [Config] asks for.
 // It also returns if another process has taken the host's place on the grid, which Close then reports.
 func (h *Host) Wait(ctx context.Context) {
