@@ -73,11 +73,6 @@ func hills() []float32 {
 	return heights
 }
 
-func named(name string, part linkset.Part) linkset.Part {
-	part.Name = name
-	return part
-}
-
 func above(s *region.Scene, x, y, height float32) vector {
 	return vector{x, y, s.GroundHeight(x, y) + height}
 }
@@ -91,47 +86,47 @@ func onRing(i, count int, radius float64) (x, y, angle float32) {
 func town(s *region.Scene) (all []*linkset.Linkset) {
 	for i := range 16 {
 		x, y, angle := onRing(i, 16, 48)
-		all = append(all, house(s, above(s, x, y, 0), angle))
+		all = append(all, house(s, above(s, x, y, 0), angle, i))
 	}
 	for i := range 3 {
-		all = append(all, house(s, vector{128, 128, 1000 * float32(i+1)}, 0))
+		all = append(all, house(s, vector{128, 128, 1000 * float32(i+1)}, 0, i))
 	}
 	for i := range 60 {
 		x, y, _ := onRing(i, 60, 70+45*s.Random().Float64())
-		all = append(all, linkset.New(s.NewID(), above(s, x, y, 2), named("Tree", linkset.Cylinder(0.6, 5)),
-			named("Crown", linkset.Sphere(4)).At(vector{0, 0, 4})))
+		all = append(all, linkset.New(s.NewID(), above(s, x, y, 2), painted("Tree", bark, linkset.Cylinder(0.6, 5)),
+			painted("Crown", leaves[i%len(leaves)], linkset.Sphere(4)).At(vector{0, 0, 4})))
 	}
 	return all
 }
 
 // house has its doorway on the side that faces away from its angle.
-func house(s *region.Scene, at vector, angle float32) *linkset.Linkset {
+func house(s *region.Scene, at vector, angle float32, number int) *linkset.Linkset {
 	wall := func(x, y, lengthX, lengthY float32) linkset.Part {
-		return named("Wall", linkset.Box(vector{lengthX, lengthY, 4})).At(vector{x, y, 2})
+		return painted("Wall", plasters[number%len(plasters)], linkset.Box(vector{lengthX, lengthY, 4})).At(vector{x, y, 2})
 	}
-	l := linkset.New(s.NewID(), at, named("House", linkset.Box(vector{10, 10, 0.1})),
+	l := linkset.New(s.NewID(), at, painted("House", timber, linkset.Box(vector{10, 10, 0.1})),
 		wall(4.85, 0, 0.3, 10), wall(0, 4.85, 9.4, 0.3), wall(0, -4.85, 9.4, 0.3), wall(-4.85, 3, 0.3, 4), wall(-4.85, -3, 0.3, 4),
-		named("Roof", linkset.Box(vector{11, 11, 0.4})).At(vector{0, 0, 4.2}))
+		painted("Roof", roofs[number%len(roofs)], linkset.Box(vector{11, 11, 0.4})).At(vector{0, 0, 4.2}))
 	l.Rotation = mgl32.QuatRotate(angle, up)
 	return l
 }
 
 func machines(s *region.Scene) []*linkset.Linkset {
-	sweeper := linkset.New(s.NewID(), above(s, 128, 128, 0.6), named("Sweeper", linkset.Cylinder(1, 1)),
-		named("Arm", linkset.Box(vector{14, 0.4, 1})))
+	sweeper := linkset.New(s.NewID(), above(s, 128, 128, 0.6), painted("Sweeper", steel, linkset.Cylinder(1, 1)),
+		painted("Arm", coral, linkset.Box(vector{14, 0.4, 1})))
 	sweeper.AngularVelocity = vector{0, 0, 0.4}
 	hoop := linkset.NewPart(linkset.NewShape(linkset.KindTorus), vector{1, 8, 8})
-	return []*linkset.Linkset{sweeper, linkset.New(s.NewID(), above(s, 150, 128, 3), named("Hoop", hoop))}
+	return []*linkset.Linkset{sweeper, linkset.New(s.NewID(), above(s, 150, 128, 3), painted("Hoop", gold, hoop))}
 }
 
 func lifts(s *region.Scene) []*linkset.Linkset {
-	return []*linkset.Linkset{linkset.New(s.NewID(), above(s, 108, 128, 0), named("Lift", linkset.Box(vector{6, 6, 0.3})))}
+	return []*linkset.Linkset{linkset.New(s.NewID(), above(s, 108, 128, 0), painted("Lift", steel, linkset.Box(vector{6, 6, 0.3})))}
 }
 
 func clouds(s *region.Scene) (all []*linkset.Linkset) {
 	for i := range 24 {
 		x, y, angle := onRing(i, 24, 100)
-		cloud := linkset.New(s.NewID(), vector{x, y, 90 + float32(i)}, named("Cloud", linkset.Sphere(8)),
+		cloud := linkset.New(s.NewID(), vector{x, y, 90 + float32(i)}, painted("Cloud", white, linkset.Sphere(8)),
 			linkset.Sphere(6).At(vector{5, 0, -1}), linkset.Sphere(5).At(vector{-4, 1, -1}))
 		cloud.Flags |= linkset.FlagPhantom
 		cloud.Rotation = mgl32.QuatRotate(angle, up)
@@ -145,10 +140,12 @@ func bodies(s *region.Scene) (all []*linkset.Linkset) {
 	for i := range 300 {
 		x, y, angle := onRing(i*7, 300, 3+30*random.Float64())
 		size := 0.5 + random.Float32()
+		bright := toys[i/3%len(toys)]
+		weight := painted("Weight", bright, linkset.Sphere(0.8))
 		parts := [][]linkset.Part{
-			{named("Crate", linkset.Box(vector{size, size, size}))},
-			{named("Ball", linkset.Sphere(size))},
-			{named("Dumbbell", linkset.Box(vector{2, 0.3, 0.3})), linkset.Sphere(0.8).At(vector{1}), linkset.Sphere(0.8).At(vector{-1})},
+			{painted("Crate", timber, linkset.Box(vector{size, size, size}))},
+			{painted("Ball", bright, linkset.Sphere(size))},
+			{painted("Dumbbell", steel, linkset.Box(vector{2, 0.3, 0.3})), weight.At(vector{1}), weight.At(vector{-1})},
 		}[i%3]
 		body := linkset.New(s.NewID(), above(s, x, y, 5+float32(i)/4), parts[0], parts[1:]...)
 		body.Rotation = mgl32.QuatRotate(angle, vector{1, 2, 3}.Normalize())
