@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -18,6 +19,9 @@ import (
 // command takes those again and reads the poses that may have changed, so the whole is of that moment.
 type capture struct {
 	region *Region
+	// slice is the work of one command, and rest the wait after it.
+	slice int
+	rest  time.Duration
 	// tracker sees all but poses, and resting sees the poses of what is not a mover.
 	tracker, resting *ecs.Tracker
 	namespaces       int
@@ -30,8 +34,18 @@ type capture struct {
 
 // Capture takes the region's contents, unloaded objects too, without holding up its beats.
 // The region must be running.
-func (r *Region) Capture(ctx context.Context) (contents *Contents, err error) {
-	c := &capture{region: r, objects: map[ecs.Entity]captured{}}
+func (r *Region) Capture(ctx context.Context) (*Contents, error) {
+	return (&capture{region: r, slice: sliceParts}).run(ctx)
+}
+
+// CaptureGently is [Region.Capture] for what can wait: it takes one thin slice in each beat.
+func (r *Region) CaptureGently(ctx context.Context) (*Contents, error) {
+	return (&capture{region: r, slice: sliceParts / 10, rest: r.period}).run(ctx)
+}
+
+func (c *capture) run(ctx context.Context) (contents *Contents, err error) {
+	r := c.region
+	c.objects = map[ecs.Entity]captured{}
 	defer func() {
 		_ = r.patiently(context.Background(), func(*Scene) error { c.stopTracking(); return nil }) // a closed region tracks nothing
 	}()
@@ -42,6 +56,13 @@ func (r *Region) Capture(ctx context.Context) (contents *Contents, err error) {
 		})
 		if err == nil && c.read != nil {
 			err = c.readUnloaded(ctx)
+		}
+		if err == nil && contents == nil && c.rest > 0 {
+			select {
+			case <-ctx.Done():
+				err = ctx.Err()
+			case <-time.After(c.rest):
+			}
 		}
 	}
 	if err != nil {
@@ -71,7 +92,7 @@ func (c *capture) advance(s *Scene) (*Contents, error) {
 		c.namespaces = len(r.namespaces)
 		c.waiting = slices.Clone(c.tracker.Drain())
 	}
-	last, budget := len(c.waiting) == 0, sliceParts
+	last, budget := len(c.waiting) == 0, c.slice
 	if last {
 		c.waiting, budget = slices.Clone(c.tracker.Drain()), math.MaxInt
 	}

@@ -20,9 +20,9 @@ import (
 // maxSide is in pixels. It lets a tile fit in a message between hosts.
 const maxSide = 512
 
-// OfRegion draws a capture, which the heartbeat makes in slices. The rest is done on the caller's goroutine.
+// OfRegion draws a capture, which the heartbeat makes a slice at a time. The rest is done on the caller's goroutine.
 func OfRegion(ctx context.Context, h *hosting.Host, r *region.Region) ([]byte, error) {
-	contents, err := r.Capture(ctx)
+	contents, err := r.CaptureGently(ctx)
 	if err != nil {
 		return nil, err
 	}

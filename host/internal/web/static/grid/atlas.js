@@ -29,6 +29,8 @@ export function atlas(app, select) {
   /** @type {Map<string, {button: HTMLElement, canvas: HTMLCanvasElement, label: HTMLElement, asked: number}>} */
   const tiles = new Map();
   let layout = "";
+  /** Tiles come slowly, so all at once would take every connection that the browser allows. @type {Promise<unknown>} */
+  let queue = Promise.resolve();
 
   /** @param {GridRegion} region */
   function tileOf(region) {
@@ -64,8 +66,11 @@ export function atlas(app, select) {
     const [own, frame] = [tile.button.getBoundingClientRect(), element.getBoundingClientRect()];
     const inSight = own.right > frame.left && own.left < frame.right && own.bottom > frame.top && own.top < frame.bottom;
     if (!inSight || Date.now() - tile.asked < tileAge || !["ok", "failing"].includes(region.health)) return;
+    tile.asked = Infinity;
+    const fetched = queue.then(() => picture(app.api, `${regionPath(region.name)}/map`, app.signal)).catch(() => null);
+    queue = fetched;
+    const map = await fetched;
     tile.asked = Date.now();
-    const map = await picture(app.api, `${regionPath(region.name)}/map`, app.signal).catch(() => null);
     if (!map) return;
     Object.assign(tile.canvas, { width: map.width, height: map.height }).getContext("2d")?.drawImage(map, 0, 0);
     tile.button.classList.add("drawn");
