@@ -35,6 +35,7 @@ func (p *page) command(line, answer string) {
 func TestPlaying(t *testing.T) {
 	const password = "correct horse"
 	h := startMeadow(t)
+	h.call("POST", "/regions", object{"name": "Moor"}, nil)
 	var login struct{ Token string }
 	h.call("POST", "/users", object{"name": "ada", "role": "builder", "password": password}, nil)
 	h.call("POST", "/users/ada/tokens", nil, &login)
@@ -44,9 +45,14 @@ func TestPlaying(t *testing.T) {
 	p.waitDrawn(1)
 	p.waitText(".world-tags .own", "ada")
 
+	p.press("Go to Meadow")
+	p.waitText(".world-status", "Meadow")
 	p.command("teleport Meadow at 100,100,22", "@Meadow")
 	p.waitText(".world-status", "Meadow · 100, 100")
-	var user struct{ Players []struct{ ID string } }
+	var user struct {
+		ID      string
+		Players []struct{ ID string }
+	}
 	h.call("GET", "/users/ada", nil, &user)
 	avatar := user.Players[0].ID
 	h.rez(object{"label": scriptTag, "type": "mob", "position": []int{103, 115, 22}})
@@ -62,6 +68,19 @@ func TestPlaying(t *testing.T) {
 		t.Errorf("walking north led to %v", at)
 	}
 	p.screenshot("play")
+
+	// A wall of her own fills the picture.
+	h.rez(object{"label": "Wall", "owner": user.ID, "position": []int{100, 112, 30}, "scale": []int{30, 1, 20}})
+	x, y := p.centre(".world canvas")
+	p.until("her wall is inspected", func() bool {
+		p.drag(x+100, y-100, x+100, y-100)
+		return p.text(".world-inspector:not([hidden]) h2") == "Wall"
+	})
+	p.fill(`[name="world.label"]`, "Fence\r")
+	p.waitText(".world-inspector h2", "Fence")
+	p.screenshot("play-inspector")
+	p.press("✕")
+
 	p.press("Fly")
 	p.waitText(".world-tools [aria-pressed=true]", "Fly")
 	p.hold("Space", "the avatar rises", func() bool { return h.position(avatar)[2] > 26 })
@@ -81,4 +100,8 @@ func TestPlaying(t *testing.T) {
 	evaluate[bool](p, `(e => (e.value = "ada", e.dispatchEvent(new Event("change"))))(document.querySelector("[aria-label=Player]"))`)
 	p.waitText(".world-tags .own", "ada")
 	p.waitText(".world-status", "Meadow")
+
+	evaluate[bool](p, `(e => (e.value = "Moor", e.dispatchEvent(new Event("change"))))(document.querySelector("[aria-label=Region]"))`)
+	p.waitText(".world-status", "Moor")
+	p.screenshot("play-moor")
 }

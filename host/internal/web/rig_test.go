@@ -167,6 +167,14 @@ func (h *liveHost) open(route string) *page {
 	return p
 }
 
+// pixelRatio is low unless the pictures are for people, since Chromium draws them in software.
+func pixelRatio() float64 {
+	if os.Getenv("HEARTLAND_SCREENSHOTS") != "" || os.Getenv("HEARTLAND_FIRST_VIEW") != "" {
+		return 1
+	}
+	return 0.5
+}
+
 func openPage(t *testing.T, url string) *page {
 	t.Helper()
 	downloads := t.TempDir()
@@ -199,7 +207,7 @@ func openPage(t *testing.T, url string) *page {
 	p.downloads = downloads
 	_, err := chromedp.CallBrowser(ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: downloads})
 	check(t, err)
-	p.do(chromedp.EmulateViewport(1366, 768), chromedp.Navigate(url))
+	p.do(chromedp.EmulateViewport(1366, 768, chromedp.EmulateScale(pixelRatio())), chromedp.Navigate(url))
 	return p
 }
 

@@ -33,7 +33,7 @@ func TestSigningInAndOut(t *testing.T) {
 	p.visit("/ticks")
 	p.fill("[name=password]", "correct horse\r")
 	p.waitText("header", "builder")
-	if views := strings.Fields(p.text("nav")); strings.Join(views, " ") != "World Play" {
+	if views := strings.Fields(p.text("nav")); strings.Join(views, " ") != "Play" {
 		t.Errorf("a builder is offered %v", views)
 	}
 	p.waitText("main", "for admins")

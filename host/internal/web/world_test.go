@@ -7,11 +7,13 @@ import (
 	"image/png"
 	"math"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 
 	"github.com/heartland-sim/heartland/host/internal/cli"
 )
@@ -81,7 +83,7 @@ func (p *page) waitPixel(grass bool) {
 	p.t.Helper()
 	x, y := p.centre(".world canvas")
 	p.until(fmt.Sprint("grass in the middle: ", grass), func() bool {
-		red, green, blue, _ := p.picture().At(int(x), int(y)).RGBA()
+		red, green, blue, _ := p.picture().At(int(x*pixelRatio()), int(y*pixelRatio())).RGBA()
 		if grass {
 			return green > red+0x800 && green > blue+0x1800
 		}
@@ -155,6 +157,38 @@ func TestSelectingMovingAndDeletingAnObject(t *testing.T) {
 		p.until("15 beats", func() bool { h.call("GET", "/regions/Meadow", nil, &last); return last.Tick > first.Tick+15 })
 		return p.figure("frames") == before
 	})
+}
+
+func TestFollowingALinkAndFlyingOverABorder(t *testing.T) {
+	findBrowser(t)
+	config := filepath.Join(t.TempDir(), "heartland.toml")
+	check(t, os.WriteFile(config, []byte("[[region]]\nname = 'Meadow'\nposition = [1001, 1000]\n[[region]]\nname = 'Moor'\nposition = [1000, 1000]\n"), 0o600))
+	h := startHost(t, cli.Extensions{}, "--config", config, "--bots", "0")
+	id := h.rez(object{"label": "Gate", "position": []int{6, 60, 23}, "scale": []int{8, 8, 4}})
+	h.call("POST", "/regions/Moor/objects", object{"template": "box", "spawn": true, "overrides": object{"world": object{"position": []int{250, 70, 23}, "scale": []int{4, 4, 4}}}}, nil)
+	p := h.open("/world?region=Meadow&select=" + id)
+	p.waitText(".world-inspector h2", "Gate")
+	offCentre := func() float64 {
+		middle, _ := p.centre(".world canvas")
+		x, _ := p.centre(".arrow.z")
+		return x - middle
+	}
+	p.until("the camera comes to the object", func() bool { return math.Abs(offCentre()) < 1 })
+
+	// An orbit would keep it in the middle.
+	p.press("Fly")
+	p.hold("ArrowLeft", "the camera turns away", func() bool { return math.Abs(offCentre()) > 100 })
+	p.screenshot("world-flown")
+
+	p.visit("/play?region=Meadow")
+	p.waitText(".world-status", "Meadow")
+	p.command("teleport Meadow at 2,50,22", "@Meadow")
+	p.waitDrawn(3)
+	p.screenshot("play-border")
+	p.do(chromedp.KeyEvent(kb.Escape))
+	p.hold("KeyA", "the avatar crosses", func() bool { return strings.Contains(p.text(".world-status"), "Moor") })
+	p.waitDrawn(3)
+	p.screenshot("play-crossed")
 }
 
 func TestDistinctShapesShareDrawCalls(t *testing.T) {

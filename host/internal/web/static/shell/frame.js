@@ -6,7 +6,7 @@ import { toast } from "./toast.js";
 /** @import { App, Connection, Region, User } from "../lib/app.js" */
 
 const views = [
-  { name: "world", title: "World", forAdmins: false, needsRegion: true },
+  { name: "world", title: "World", forAdmins: true, needsRegion: true },
   { name: "play", title: "Play", forAdmins: false, needsRegion: true },
   { name: "ticks", title: "Tick budget", forAdmins: true, needsRegion: true },
   { name: "archives", title: "Archives", forAdmins: true, needsRegion: false },
@@ -106,8 +106,8 @@ export class Frame {
     const { signal } = this.mounted;
     const [, name, query] = /^#?\/?([^?]*)\??(.*)$/.exec(location.hash) ?? [];
     const params = new URLSearchParams(query);
-    const view = views.find((each) => each.name === (name || "world"));
-    this.view = view?.name ?? "world";
+    const view = views.find((each) => each.name === (name || this.views[0].name));
+    this.view = view?.name ?? this.views[0].name;
     this.region = params.get("region") || this.region || (this.regions[0]?.name ?? "");
     this.showRegions();
     this.setConnection("connected");
@@ -148,9 +148,6 @@ export class Frame {
     if (!known()) await this.refreshRegions();
     if (!known()) await this.findRemoteRegions();
     this.region ||= this.regions[0]?.name ?? "";
-    if (view.name === "world" && this.regions.some((region) => region.name === this.region && region.remote)) {
-      return empty(`${this.region} runs on another host`, "That host's console shows it in 3D. Its tick budget can be seen from here.");
-    }
     if (known() || !view.needsRegion) return null;
     if (this.region) return empty(`There is no region “${this.region}”`, "Choose another from the bar above.");
     return empty("There are no regions yet", "An admin can make one by importing an archive.");

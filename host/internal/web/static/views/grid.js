@@ -36,7 +36,7 @@ function regionDetail(app, grid, region) {
       Size: `${region.size.join(" × ")} m`,
       "In transit": [countOf(region.in_transit, "object"), region.held.length > 0 && `, the oldest for ${region.held[0].seconds.toFixed(1)} s`],
     }),
-    ["ok", "failing"].includes(region.health) && h("div", { class: "row" }, region.host === grid.host && link("world", "Open in World"), link("ticks", "Open its ticks")),
+    ["ok", "failing"].includes(region.health) && h("div", { class: "row" }, link("world", "Open in World"), link("ticks", "Open its ticks")),
   ];
 }
 

@@ -44,6 +44,8 @@ class PlayView {
   #unanswered = 0;
   #picker = h("select", { "aria-label": "Player", onchange: () => this.#command(`players switch ${this.#picker.value}`) });
   #flyButton = h("button", { class: "button small", "aria-pressed": false, onclick: () => this.#fly() }, "Fly");
+  /** The picker cannot be used to go to the region that it shows already. */
+  #goButton = h("button", { class: "button small", hidden: true, onclick: () => this.#go() });
   #place = h("span");
   #app;
   #link;
@@ -79,9 +81,10 @@ class PlayView {
       this.#terminal.input.focus();
     });
 
+    this.#goButton.textContent = `Go to ${app.region}`;
     const newPlayer = h("button", { class: "button quiet small", onclick: () => this.#addPlayer() }, "New player");
     viewport.element.append(
-      h("div", { class: "world-tools panel" }, this.#picker, this.#flyButton, this.#hasAccount && newPlayer),
+      h("div", { class: "world-tools panel" }, this.#picker, this.#flyButton, this.#goButton, this.#hasAccount && newPlayer),
       h("div", { class: "world-foot" }, h("div", { class: "world-status" }, h("span", { class: "grow truncate" }, HINT), this.#place)),
     );
     this.element = h("div", { class: "world" }, h("div", { class: "play" }, viewport.element, this.#terminal.element), this.#inspector.element);
@@ -124,11 +127,19 @@ class PlayView {
     this.#listPlayers();
   }
 
+  get #chosen() {
+    return this.#app.regions.find(({ name }) => name === this.#app.region)?.id;
+  }
+
   #enter() {
-    const { id } = this.#app.regions.find(({ name }) => name === this.#app.region) ?? {};
-    this.#command(this.#hasAccount ? "players switch" : `guest ${id}`);
-    if (this.#hasAccount && this.#travelling) this.#command(`teleport ${id}`);
+    this.#command(this.#hasAccount ? "players switch" : `guest ${this.#chosen}`);
+    if (this.#hasAccount && this.#travelling) this.#go();
     this.#travelling = false;
+  }
+
+  #go() {
+    this.#command(`teleport ${this.#chosen}`);
+    this.viewport.canvas.focus();
   }
 
   #addPlayer() {
@@ -189,6 +200,7 @@ class PlayView {
     this.#tags.show(named.map((thing) => ({ text: thing.title, at: add(thing.centre, UP, thing.look.half[2] + 0.15), kind: thing === avatar ? "own" : "" })));
     this.#inspector.drawn();
     this.#flyButton.ariaPressed = String(this.#steering.flying);
+    this.#goButton.hidden = !avatar || avatar.region.id === this.#chosen;
     const region = avatar?.region.about.name.replace(/^workroom-[0-9a-f-]{36}$/i, "Workroom");
     const text = avatar ? `${region} · ${avatar.course.position.map(Math.round).join(", ")}` : "";
     if (this.#place.textContent !== text) this.#place.textContent = text;

@@ -29,10 +29,7 @@ const left = new Map();
 /** @type {(root: HTMLElement, app: App) => () => void} */
 export function mount(root, app) {
   const region = app.regions.find(({ name }) => name === app.region);
-  if (app.user.role !== "admin" || !region) {
-    location.replace(app.link("play"));
-    return () => {};
-  }
+  if (!region) throw new Error(`there is no region “${app.region}”`);
   const view = new WorldView(app, region);
   fill(root, view.element);
   view.viewport.canvas.focus();
