@@ -33,7 +33,7 @@ func TestUsersAreManagedOverTLSAndSurviveAKill(t *testing.T) {
 	selfSigned(t, folder)
 	start := func() *liveHost {
 		h := startHost(t, "--config", config)
-		url = regexp.MustCompile(`https://127.0.0.1:\d+`).FindString(h.log.String())
+		url = regexp.MustCompile(`https://127.0.0.1:\d+`).FindString(h.greeting)
 		return h
 	}
 	step := func(line, input string, status int, want string) string {

@@ -17,7 +17,7 @@ func TestPeopleComeByTLSAndAreNotContent(t *testing.T) {
 	selfSigned(t, folder)
 	in := func(name string) string { return filepath.Join(folder, name) }
 	h := startHost(t, "--data", in("data"), "--bots", "0", "--tls-cert", in("cert.pem"), "--tls-key", in("key.pem"), "--telnet-tls", "127.0.0.1:0", "--linger", "1h")
-	url, address := regexp.MustCompile(`https://127.0.0.1:\d+`).FindString(h.log.String()), regexp.MustCompile(`telnet-tls=(\S+)`).FindStringSubmatch(h.log.String())[1]
+	url, address := regexp.MustCompile(`https://127.0.0.1:\d+`).FindString(h.greeting), regexp.MustCompile(`telnet-tls=(\S+)`).FindStringSubmatch(h.greeting)[1]
 	admin := func(arguments ...string) string {
 		t.Helper()
 		return succeed(t, append(arguments, "--host", url, "--ca-file", in("cert.pem"), "--token-file", in("data/admin.token"))...)

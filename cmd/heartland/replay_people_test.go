@@ -46,9 +46,9 @@ func TestARecordingOfPeopleReplays(t *testing.T) {
 	const password = "correct horse battery staple"
 	data := t.TempDir()
 	h := startHost(t, "--data", data, "--bots", "10", "--workers", "1", "--hz", "45", "--telnet", "127.0.0.1:0")
-	address := regexp.MustCompile(`telnet\S*?(127.0.0.1:\d+)`).FindStringSubmatch(h.log.String())
+	address := regexp.MustCompile(`telnet\S*?(127.0.0.1:\d+)`).FindStringSubmatch(h.greeting)
 	if address == nil {
-		t.Fatal(h.log.String())
+		t.Fatal(h.greeting)
 	}
 	reach := []string{"--host", h.url, "--token-file", filepath.Join(data, "admin.token")}
 	logIn := func(name string) *visitor {
@@ -79,7 +79,8 @@ func TestARecordingOfPeopleReplays(t *testing.T) {
 	record("Annex")
 	bob := logIn("Bob")
 	bob.does("rez sphere --label ball", "You rez", "take ball", "You take", "teleport Demo", "Bob@Demo", "say Hello", "Hello", "drop ball", "You drop")
-	ann.does("stand", "You stand", "shout Welcome", "Welcome", "give ring to Bob", "You give", "go north 2", "You have arrived", "fly", "You are flying", "go up", "You head", "stop", "You stop")
+	ann.does("stand", "You stand", "shout Welcome", "Welcome", "give ring to Bob", "You give", "go north 2", "You set out", "teleport 128,128,300", "Ann@Demo",
+		"fly", "You are flying", "go north 2", "You have arrived", "go up", "You head", "stop", "You stop")
 	bob.does("wear ring", "You wear", "rez box --label crate", "You rez", "link ball to crate", "2 parts", "set crate physical true", "You set",
 		"move crate by 0,0,2", "You move", "go east 1", "You set out", "teleport Annex", "Bob@Annex", "remove ring", "You take off", "drop ring", "You drop")
 	ann.does("parcel name Green", "Green", "flavor gallery", "gallery", "teleport Annex", "Ann@Annex", "flavor arena --avatar bot --commands look,go,stop,say", "arena")

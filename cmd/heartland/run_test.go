@@ -71,9 +71,10 @@ type liveHost struct {
 	*exec.Cmd
 	url, token string
 	stdout     bytes.Buffer
-	// log is complete once logged is closed.
-	log    strings.Builder
-	logged chan struct{}
+	// greeting is the log until it was running. log is complete once logged is closed.
+	greeting string
+	log      strings.Builder
+	logged   chan struct{}
 }
 
 // startHost returns once the host says that it is running.
@@ -92,7 +93,8 @@ func startHost(t *testing.T, arguments ...string) *liveHost {
 			t.Fatalf("the host did not start:\n%s", &h.log)
 		}
 	}
-	h.url = regexp.MustCompile(`http://127.0.0.1:\d+`).FindString(h.log.String())
+	h.greeting = h.log.String()
+	h.url = regexp.MustCompile(`http://127.0.0.1:\d+`).FindString(h.greeting)
 	if at := slices.Index(arguments, "--data"); at >= 0 {
 		h.token = strings.TrimSpace(string(readFile(t, filepath.Join(arguments[at+1], "admin.token"))))
 	}

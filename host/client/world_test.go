@@ -280,6 +280,9 @@ func (*discard) Ready() bool   { return true }
 func (d *discard) Send([]byte) { d.frames++ }
 
 func TestASteadyBeatWithViewsAllocatesNothing(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the short tests run under the race detector, which allocates")
+	}
 	g, sink := newStage(t), new(discard)
 	var movers []region.Object
 	for i := range 20 {

@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	compareGrain = 32
+	compareGrain = 128
 	// eventRoom is the room that a lane's list starts with.
 	eventRoom = 1024
 )
