@@ -108,13 +108,15 @@ func (a *attachment) call(o Object, h hook, arg argument) (agreed bool) {
 
 // retag keeps the tags by which only subscribers cost time.
 func (o Object) retag() {
-	ticking, attentive, touchy := false, false, false
+	var ticking, attentive, touchy, farsighted bool
 	for _, a := range o.attachments() {
 		ticking = ticking || a.ticks > 0 && a.handles(hookTick)
 		attentive, touchy = attentive || a.handles(hookPerceive), touchy || a.handles(hookCollision)
+		farsighted = farsighted || a.handles(hookBeyond)
 	}
 	setTag(o.region.tables.ReportsContacts, o.entity, touchy)
 	setTag(o.region.ticking, o.entity, ticking)
+	setTag(o.region.farsighted, o.entity, farsighted)
 	setTag(o.region.attentive, o.entity, attentive)
 }
 

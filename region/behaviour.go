@@ -38,8 +38,10 @@ type Behaviour[S any] struct {
 	Timer   func(self Self, state *S, name string)
 	Message func(self Self, state *S, message Message)
 	// Perceive runs when another object enters or leaves this one's view.
-	Perceive     func(self Self, state *S, other Object, entered bool)
-	Relationship func(self Self, state *S, change RelationshipChange)
+	Perceive func(self Self, state *S, other Object, entered bool)
+	// PerceiveBeyond is Perceive for the objects of neighbouring regions, which a host looks at about four times a second.
+	PerceiveBeyond func(self Self, state *S, other Distant, entered bool)
+	Relationship   func(self Self, state *S, change RelationshipChange)
 	// Collision runs when the object starts or stops touching another, or the terrain.
 	Collision func(self Self, state *S, collision Collision)
 	// Trigger runs on a volume-detect object when a body or an avatar enters or leaves it.
@@ -63,6 +65,7 @@ const (
 	hookRelationship
 	hookCollision
 	hookTrigger
+	hookBeyond
 	hooks
 )
 
@@ -74,6 +77,7 @@ type argument struct {
 	message      *Message
 	relationship RelationshipChange
 	collision    *Collision
+	distant      *Distant
 }
 
 // behaviourSpec is a Behaviour without its type. A state is a pointer to S.
@@ -128,6 +132,7 @@ func (b *Behaviour[S]) define(d *definitions) error {
 	offer(spec, hookRelationship, b.Relationship != nil, func(self Self, state *S, a argument) { b.Relationship(self, state, a.relationship) })
 	offer(spec, hookCollision, b.Collision != nil, func(self Self, state *S, a argument) { b.Collision(self, state, *a.collision) })
 	offer(spec, hookTrigger, b.Trigger != nil, func(self Self, state *S, a argument) { b.Trigger(self, state, a.other, a.flag) })
+	offer(spec, hookBeyond, b.PerceiveBeyond != nil, func(self Self, state *S, a argument) { b.PerceiveBeyond(self, state, *a.distant, a.flag) })
 	if b.ShouldDelete != nil {
 		spec.hooks[hookShouldDelete] = func(self Self, state any, _ argument) bool { return b.ShouldDelete(self, state.(*S)) }
 	}

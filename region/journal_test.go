@@ -20,7 +20,7 @@ var unjournalled = slices.Concat(
 		Object.IsZero Object.Items Object.Linkset Object.Loaded Object.Name Object.Number Object.Parent Object.Perceives
 		Object.Persistent Object.Position Object.Ref Object.Relationships Object.Rotation Object.Save Object.Scene Object.Sitters
 		Object.Spawned Object.State Object.String Object.Template Object.Type Object.Values Object.Velocity
-		Scene.Assets Scene.Counts Scene.Data Scene.DataKeys Scene.EstateOwner Scene.Find Scene.GroundHeight Scene.InBox
+		Scene.Assets Scene.Counts Scene.Data Scene.DataKeys Scene.EstateOwner Scene.Find Scene.GroundHeight Scene.InBox Scene.InSight Scene.Lookouts
 		Scene.InSphere Scene.KnowsNamespace Scene.Matcher Scene.Named Scene.Nearest Scene.Now Scene.ObjectAt Scene.Objects Scene.OpenView
 		Scene.Parcel Scene.Parcels Scene.Players Scene.Record Scene.Region Scene.Resolve Scene.Settings Scene.StateHash
 		Scene.Systems Scene.TableStats Scene.Terrain Scene.Tick Scene.UniqueName

@@ -116,8 +116,8 @@ type columns struct {
 	expiries   *ecs.Component[time.Duration]
 	tree       *ecs.Relation
 
-	persistent, unloaded, holder, ticking, attentive, watched, playing *ecs.Tag
-	subscribers, players, temporaries                                  *ecs.Filter
+	persistent, unloaded, holder, ticking, attentive, farsighted, watched, playing *ecs.Tag
+	subscribers, lookouts, players, temporaries                                    *ecs.Filter
 }
 
 func registerColumns(tables *component.Tables) columns {
@@ -131,6 +131,8 @@ func registerColumns(tables *component.Tables) columns {
 		persistent: ecs.RegisterTag(w, "persistent"), unloaded: ecs.RegisterTag(w, "unloaded"), holder: ecs.RegisterTag(w, "holder"),
 		ticking: ecs.RegisterTag(w, "ticking"), attentive: ecs.RegisterTag(w, "attentive"), watched: ecs.RegisterTag(w, "watched"),
 	}
+	c.farsighted = ecs.RegisterTag(w, "farsighted")
+	c.lookouts = ecs.NewFilter(w, ecs.With(c.farsighted, tables.Spawned, tables.Sight))
 	c.subscribers = ecs.NewFilter(w, ecs.With(c.ticking))
 	c.players = ecs.NewFilter(w, ecs.With(c.playing, c.paths, tables.Spawned))
 	c.temporaries = ecs.NewFilter(w, ecs.With(c.expiries, tables.Spawned))

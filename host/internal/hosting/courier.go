@@ -55,6 +55,7 @@ func (c *courier) setUp(s *region.Scene) {
 	c.region, c.lanes, c.journeys = s.Region(), map[uuid.UUID]bool{}, map[uint64]*journey{}
 	s.OnBeat(func(*region.Beat) { c.beat = time.Now() })
 	s.OnCrossing(c.observe)
+	watchBeyond(c, s)
 	if len(s.Notices()) > 0 {
 		c.observe(region.Crossing{Kind: region.Severed})
 	}
