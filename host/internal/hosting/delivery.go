@@ -49,6 +49,10 @@ func (h *Host) serve() error {
 		failed(grid.Serve(h.node, findKind, func(_ context.Context, name string) (RegionInfo, error) { return h.Info(name) })),
 		failed(grid.Serve(h.node, enquiryKind, func(_ context.Context, q enquiry) ([]region.Verdict, error) { return h.acceptedBefore(q), nil })),
 		failed(grid.Serve(h.node, sightKind, h.answerSight)),
+		failed(grid.Serve(h.node, stockKind, h.stockFor)),
+		failed(grid.Serve(h.node, adoptKind, h.adopt)),
+		failed(grid.Serve(h.node, copyKind, h.takeShipment)),
+		failed(grid.Serve(h.node, idsKind, h.inUse)),
 		failed(grid.Serve(h.node, statusKind, func(context.Context, struct{}) (hostReport, error) { return h.report(), nil })),
 	)
 }

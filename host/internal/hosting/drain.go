@@ -31,17 +31,6 @@ type offer struct {
 	File   store.Blob
 }
 
-func (h *Host) serveRelocations() error {
-	if h.node.Embedded() {
-		return nil
-	}
-	failed := func(_ func(), err error) error { return err }
-	return errors.Join(
-		failed(grid.Serve(h.node, stockKind, h.stockFor)), failed(grid.Serve(h.node, adoptKind, h.adopt)),
-		failed(grid.Serve(h.node, copyKind, h.takeShipment)), failed(grid.Serve(h.node, idsKind, h.inUse)),
-	)
-}
-
 // Drain moves a region to another host, whole and with its id. It is no method, since those are public.
 func Drain(ctx context.Context, h *Host, name, to string) (grid.Region, error) {
 	_, found, err := h.find(name)

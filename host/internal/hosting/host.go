@@ -163,7 +163,7 @@ func (h *Host) restore(ctx context.Context) (err error) {
 	}
 	close(h.opened)
 	h.work.Go(h.watchGrid)
-	err = errors.Join(h.serve(), h.serveRelocations())
+	err = h.serve()
 	h.finishJourneys(ctx)
 	h.turn <- struct{}{}
 	defer func() { <-h.turn }()

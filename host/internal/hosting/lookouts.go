@@ -7,7 +7,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/go-gl/mathgl/mgl32"
 	"github.com/google/uuid"
 
 	"github.com/heartland-sim/heartland/host/internal/grid"
@@ -77,15 +76,11 @@ func (w *watchtower) look(lookouts []region.Lookout) {
 
 // lookInto adds what is seen in one neighbour. One that does not answer shows nothing.
 func (w *watchtower) lookInto(here, there grid.Region, lookouts []region.Lookout, into sights) {
-	var shift mgl32.Vec3
-	for axis := range here.Cell {
-		shift[axis] = float32((here.Cell[axis] - there.Cell[axis]) * region.CellSize)
-	}
+	shift := here.ShiftTo(there)
 	h, q := w.courier.host, sightRequest{Region: there.ID}
 	for _, l := range lookouts {
 		l.Eye = l.Eye.Add(shift)
-		outside := mgl32.Vec2{max(-l.Eye[0], l.Eye[0]-float32(there.Size[0]), 0), max(-l.Eye[1], l.Eye[1]-float32(there.Size[1]), 0)}
-		if outside.Len() <= leavesAt(l.Sight) && len(q.Lookouts) < maxLookouts {
+		if there.DistanceTo(l.Eye) <= leavesAt(l.Sight) && len(q.Lookouts) < maxLookouts {
 			q.Lookouts = append(q.Lookouts, l)
 		}
 	}

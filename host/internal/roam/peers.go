@@ -154,12 +154,7 @@ func (p *Peers) Beyond(name string, at mgl32.Vec3, within float32) (places []pla
 		return nil
 	}
 	for _, other := range directory.Neighbours(here) {
-		there, outside := at, mgl32.Vec2{}
-		for axis := range outside {
-			there[axis] += float32((here.Cell[axis] - other.Cell[axis]) * region.CellSize)
-			outside[axis] = max(-there[axis], there[axis]-float32(other.Size[axis]), 0)
-		}
-		if outside.Len() <= within && directory.Host(other.Host).Alive {
+		if there := at.Add(here.ShiftTo(other)); other.DistanceTo(there) <= within && directory.Host(other.Host).Alive {
 			places = append(places, play.Journey{Region: other.Name, Position: &there})
 		}
 	}

@@ -64,9 +64,10 @@ func (r Request) as(step Step) Request { r.Step = step; return r }
 func (s *Stage) atAvatar(ctx context.Context, request Request) (reply Reply, err error) {
 	for try := 1; ; try++ {
 		if reply, err = s.Serve(ctx, request); errors.Is(err, ErrNoAvatar) && !s.peers.Alone() {
-			reply, err = s.peers.AtAvatar(ctx, request)
-			if _, here := s.host.Locate(ctx, request.Actor.Player); errors.Is(err, ErrNoAvatar) && here == nil { // it came meanwhile
-				err = ErrCrossing
+			if reply, err = s.peers.AtAvatar(ctx, request); errors.Is(err, ErrNoAvatar) {
+				if _, missing := s.host.Locate(ctx, request.Actor.Player); missing == nil { // it came meanwhile
+					err = ErrCrossing
+				}
 			}
 		}
 		switch {

@@ -37,7 +37,7 @@ var travel = &region.Behaviour[trip]{
 		if stride.Len() > longestStride { // into another region
 			stride = self.Velocity().Mul(seconds)
 		}
-		if gait, _ := self.Get("avatar", "gait"); gait != string(region.Fly) {
+		if !flying(self.Object) {
 			stride[2], t.Course[2] = 0, 0
 		}
 		before := t.Course.Len()
@@ -70,8 +70,8 @@ func startTrip(avatar region.Object, course mgl32.Vec3, speed, near float32) err
 }
 
 func endTrip(avatar region.Object) error {
-	if _, err := avatar.Get("behaviours", tripName); err != nil {
-		return nil //nolint:nilerr // it is on none
+	if !hasKey(avatar, "behaviours", tripName) {
+		return nil
 	}
 	return travel.Detach(avatar)
 }
